@@ -1,0 +1,1 @@
+"""Users, handles, actors, sign-up, quotas and suspension."""

@@ -1,0 +1,1 @@
+"""What a person keeps here, and the `Access` that decides who reaches it."""

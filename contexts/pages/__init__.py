@@ -1,0 +1,1 @@
+"""Markdown pages, with their facts, timeline entries, tags and links."""

@@ -1,0 +1,1 @@
+"""Grants, API keys, OAuth, consent and receipts: turns a credential into an `Access`."""

@@ -1,0 +1,1 @@
+"""The MCP transport: a token comes in, an operation goes out."""

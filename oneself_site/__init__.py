@@ -1,0 +1,1 @@
+"""Settings, wiring, operator commands and the few pages that span apps."""

@@ -1,0 +1,1 @@
+"""Public profiles, share links, site releases, abuse reports and the moderation console."""
