@@ -1,0 +1,13 @@
+"""The Celery application: `celery --app oneself_site.celery worker`."""
+
+import os
+
+from celery import Celery
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "oneself_site.settings")
+
+app = Celery("oneself")
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.autodiscover_tasks()
+# The current application is otherwise known only to the thread that imported this module.
+app.set_default()

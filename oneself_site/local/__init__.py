@@ -1,0 +1,5 @@
+"""The embedded services, for an instance that has nothing but Python to start from. Nothing here imports Django."""
+
+
+class StartupError(Exception):
+    """A reason not to start, worded for the person at the terminal."""
