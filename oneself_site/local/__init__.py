@@ -1,4 +1,4 @@
-"""The embedded services, for an instance that has nothing but Python to start from. Nothing here imports Django."""
+"""The embedded services, for an instance that has nothing but Python to start from."""
 
 
 class StartupError(Exception):

@@ -22,7 +22,7 @@ POLL_SECONDS = 0.02
 
 @dataclass
 class Child:
-    """One program in a session of its own, so that Ctrl-C reaches only the parent, who stops things in order."""
+    """A program in a session of its own: Ctrl-C reaches only the parent, who stops things in order."""
 
     name: str
     command: Sequence[str | Path]

@@ -1,4 +1,4 @@
-"""The embedded Redis. It saves nothing: the database holds all work, and a sweep sends again what was lost."""
+"""The embedded Redis. It saves nothing: the database holds all work, and a sweep resends what was lost."""
 
 import socket
 from pathlib import Path

@@ -4,6 +4,8 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
+from psycopg import ProgrammingError
+from psycopg.conninfo import conninfo_to_dict
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 S3_OPTIONS = {"endpoint_url", "region_name", "addressing_style"}
@@ -30,6 +32,23 @@ def clean_origin(text: str) -> str:
 def host_of(origin: str) -> str:
     host = urlsplit(origin).hostname or ""
     return f"[{host}]" if ":" in host else host
+
+
+def database(url: str) -> dict[str, Any]:
+    """Read by libpq's own rules, so that one URL means the same to Django, psql and pg_dump."""
+    try:
+        options = conninfo_to_dict(url)
+    except ProgrammingError:
+        options = {}
+    if "dbname" not in options:
+        raise ImproperlyConfigured("DATABASE_URL must look like postgres://USER:PASSWORD@HOST/DATABASE.")
+    named = {name.upper(): options.pop(name, "") for name in ("user", "password", "host", "port")}
+    return {
+        "ENGINE": "django.db.backends.postgresql",
+        "NAME": options.pop("dbname"),
+        **named,
+        "OPTIONS": options,
+    }
 
 
 def broker_url(redis_url: str) -> str:

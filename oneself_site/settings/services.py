@@ -4,8 +4,6 @@ import secrets
 from pathlib import Path
 from typing import Any
 
-from django.core.exceptions import ImproperlyConfigured
-
 from oneself_site.local import layout as _layout
 from oneself_site.settings import addresses as _addresses
 from oneself_site.settings.environment import env
@@ -43,21 +41,19 @@ CSRF_TRUSTED_ORIGINS: list[str] = [ONESELF_ORIGIN]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = ONESELF_ORIGIN.startswith("https://")
 
 ONESELF_DATABASE_URL: str = env.str("DATABASE_URL", default=_embedded.database_url())
-if not ONESELF_DATABASE_URL.startswith(("postgres://", "postgresql://")):
-    raise ImproperlyConfigured("DATABASE_URL must look like postgres://USER:PASSWORD@HOST/DATABASE.")
-_database = env.db_url_config(ONESELF_DATABASE_URL)
+_database = _addresses.database(ONESELF_DATABASE_URL)
 DATABASES: dict[str, dict[str, Any]] = {
     "default": {
         **_database,
         "CONN_HEALTH_CHECKS": True,
         "OPTIONS": {
             "connect_timeout": 5,
-            **_database.get("OPTIONS", {}),
+            **_database["OPTIONS"],
             "pool": {
                 "min_size": 1,
                 "max_size": env.int("ONESELF_DATABASE_CONNECTIONS", default=20),
                 "timeout": env.float("ONESELF_DATABASE_WAIT_SECONDS", default=10),
-                # The pool's pauses double while it retries. Giving up early lets the next request try at once.
+                # Its pauses double as it retries. Giving up early lets the next request try at once.
                 "reconnect_timeout": 2,
             },
         },
@@ -95,7 +91,7 @@ EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL: str = env.str("ONESELF_MAIL_FROM", default=f"OneSelf <oneself@{ALLOWED_HOSTS[0]}>")
 
 CELERY_BROKER_URL: str = _addresses.broker_url(REDIS_URL)
-# A request never waits for a broker that is down, since the sweep sends its jobs later. A worker waits for ever.
+# No request waits for a broker that is down, since the sweep sends its jobs later. Workers do wait.
 CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 5}
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None

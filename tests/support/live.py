@@ -46,9 +46,9 @@ def serving(layout, *, servers=1, workers=0, **environment):
             for child in live.servers + live.workers:
                 child.start()
             for server in live.servers:
-                server.wait_until(lambda server=server: "Uvicorn running" in server.log.read_text())
+                server.wait_until(lambda server=server: "startup complete" in server.log.read_text())
             if servers:
-                # Django imports its views on the first request, which should not count against a test's timeout.
+                # Django imports its views on the first request, which no test should have to wait for.
                 httpx2.get(f"{url}/healthz", timeout=120, trust_env=False)
             yield live
         finally:
@@ -71,7 +71,7 @@ def live(services):
 
 def _server(layout, live, listener):
     descriptor = listener.fileno()
-    arguments = ["uvicorn", "oneself_site.asgi:application", f"--fd={descriptor}", "--no-access-log"]
+    arguments = ["django", "serve", f"--fd={descriptor}"]
     return _child(layout, live, "web", arguments, pass_fds=[descriptor])
 
 
