@@ -1,0 +1,64 @@
+"""An account's lock and its quota. Call these inside the owner's scope."""
+
+from collections import Counter
+
+from django.conf import settings
+from django.db import connection
+from django.utils.translation import gettext as _
+
+from accounts.errors import PayloadTooLarge
+from accounts.holdings import holdings
+from accounts.models import Usage, User
+
+
+def lock_account(owner: User) -> Usage:
+    """Wait for the account's other writes. Take it before reading what a write depends on.
+
+    One lock an account, not one an item: a write may depend on many items (a keyed fact, a batch, an undo),
+    and a single lock cannot deadlock.
+    """
+    return Usage.objects.select_for_update().get(owner=owner)
+
+
+def charge(owner_id: int, *, size: int = 0, passages: int = 0) -> None:
+    """Count bytes and passages that were added, or with negative numbers, freed. It never refuses."""
+    if size or passages:
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "UPDATE accounts_usage SET bytes = bytes + %s, passages = passages + %s WHERE owner_id = %s",
+                [size, passages, owner_id],
+            )
+
+
+def byte_quota(owner: User) -> int:
+    return int(settings.ONESELF_ACCOUNT_BYTES) if owner.max_bytes is None else owner.max_bytes
+
+
+def passage_quota(owner: User) -> int:
+    return int(settings.ONESELF_ACCOUNT_PASSAGES) if owner.max_passages is None else owner.max_passages
+
+
+def require_room(owner: User, *, size: int = 0) -> None:
+    """Refuse if the account, with `size` more bytes, is past its quota."""
+    used_bytes, used_passages = Usage.objects.values_list("bytes", "passages").get(owner=owner)
+    if used_bytes + size > byte_quota(owner):
+        raise PayloadTooLarge(
+            _("This account may hold %(limit)s bytes, and is full. Its owner can erase something to make room.")
+            % {"limit": byte_quota(owner)}
+        )
+    if used_passages > passage_quota(owner):
+        raise PayloadTooLarge(
+            _("This account may hold %(limit)s passages, and is full. Delete something to make room.")
+            % {"limit": passage_quota(owner)}
+        )
+
+
+def recount(owner: User) -> None:
+    """Set the account's usage from what its tables hold."""
+    lock_account(owner)
+    totals: Counter[str] = Counter(bytes=0, passages=0)
+    for holding in holdings():
+        if holding.counts:
+            rows = holding.model._base_manager.filter(**{holding.owner_path: owner})
+            totals.update({field: amount or 0 for field, amount in rows.aggregate(**holding.counts).items()})
+    Usage.objects.filter(owner=owner).update(**totals)

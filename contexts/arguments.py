@@ -1,0 +1,54 @@
+"""Checks on what callers pass in, shared by every operation."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from accounts.errors import Invalid, PayloadTooLarge
+
+T = TypeVar("T")
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_CURSOR = re.compile(r"[0-9]{1,9}")
+
+
+def require_storable(text: str, *, name: str) -> None:
+    if found := _UNSTORABLE.search(text):
+        raise Invalid(
+            _("“%(name)s” contains U+%(code)04X, which is not a character of text. Remove it.")
+            % {"name": name, "code": ord(found[0])}
+        )
+
+
+def require_text(text: str, *, name: str, max_bytes: int | None = None, may_be_blank: bool = False) -> None:
+    """Refuse text that cannot be stored as given. The default size is that of a note, a fact or a query."""
+    require_storable(text, name=name)
+    limit = settings.ONESELF_TEXT_BYTES if max_bytes is None else max_bytes
+    if (size := len(text.encode())) > limit:
+        raise PayloadTooLarge(
+            _("“%(name)s” is %(size)s bytes, and the limit is %(limit)s. Shorten or split it.")
+            % {"name": name, "size": size, "limit": limit}
+        )
+    if not may_be_blank and not text.strip():
+        raise Invalid(_("“%(name)s” is empty. Give it some text.") % {"name": name})
+
+
+def one_page_of(
+    rows: QuerySet[Any, T] | Sequence[T], *, limit: int, cursor: str | None, most: int = 200
+) -> tuple[list[T], str | None]:
+    """A slice of the rows and the cursor of the next. Any limit above `most` means `most`.
+
+    A cursor counts rows that the caller saw. A primary key would tell them how many they did not.
+    """
+    if limit < 1:
+        raise Invalid(_("“limit” must be 1 or more."))
+    if cursor and not _CURSOR.fullmatch(cursor):
+        raise Invalid(_("“cursor” must be the next_cursor of an earlier answer."))
+    start = int(cursor or 0)
+    size = min(limit, most)
+    found = list(rows[start : start + size + 1])
+    return found[:size], str(start + size) if len(found) > size else None

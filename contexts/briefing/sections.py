@@ -1,0 +1,53 @@
+"""What each kind of item hands to `who_am_i`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from contexts.results import Seen
+
+
+class Place(IntEnum):
+    """The order of the sections, which is also their order of need."""
+
+    PINNED = 1
+    FACTS = 2
+    CHOICES = 3
+    GOALS = 4
+    TO_CONFIRM = 5
+    PAGES = 6
+    NOTES = 7
+    FILES = 8
+
+
+@dataclass(frozen=True)
+class Request:
+    budget: int
+    # The ids that search finds for the topic, each with its rank from 0. Empty without a topic.
+    relevant: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def most_lines(self) -> int:
+        """No more lines than this can fit, so a kind need not read more rows."""
+        return self.budget // 8 + 1
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """One item as Markdown. `brief` stands in for it when there is no room, as a title does for a page."""
+
+    seen: Seen
+    text: str | None
+    brief: str | None = None
+
+
+@dataclass(frozen=True)
+class Section:
+    place: Place
+    heading: str
+    # Most needed first. Include the rows named in `Request.relevant`: they are moved to the front.
+    lines: Sequence[Line]
+    # How many there are in sight, if that is more than were read.
+    total: int = 0
+    # The most of the budget that the section gets until every other has had its turn.
+    share: float = 0.1

@@ -1,0 +1,1 @@
+"""Changes: the one mechanism behind history, suggestions and undo."""

@@ -1,0 +1,75 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+from accounts.addresses import absolute
+from accounts.models import Actor
+from accounts.tenancy import OwnedModel, RowPolicy
+from contexts.kinds import Edit, kind_named
+
+
+class Suggestion(OwnedModel):
+    """Changes that wait for the owner, who takes or leaves them together."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        ACCEPTED = "accepted"
+        REJECTED = "rejected"
+
+    public_id = models.CharField(max_length=40)
+    actor = models.ForeignKey(Actor, models.CASCADE, related_name="+")
+    action = models.CharField(max_length=40)
+    # A hash of what the changes mean, by which the same suggestion is known when it is made again.
+    fingerprint = models.CharField(max_length=64)
+    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
+    created_at = models.DateTimeField(default=timezone.now)
+    decided_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [RowPolicy(), models.UniqueConstraint(fields=["owner", "public_id"], name="suggestion_unique")]
+        indexes = [models.Index(fields=["owner", "status", "actor"], name="suggestion_by_status")]
+
+    @property
+    def approval_url(self) -> str:
+        return absolute(f"/app/inbox/{self.public_id}/")
+
+
+class ChangeQuerySet(models.QuerySet["Change"]):
+    def applied(self) -> "ChangeQuerySet":
+        return self.filter(suggestion=None)
+
+
+class Change(OwnedModel):
+    """One step of one item. With a suggestion it is only proposed: accepting appends a change of its own."""
+
+    actor = models.ForeignKey(Actor, models.CASCADE, related_name="+", db_index=False)
+    # The operation or the owner's action that made it.
+    action = models.CharField(max_length=40)
+    # Shared by the changes of one commit.
+    batch = models.UUIDField(default=uuid.uuid4)
+    suggestion = models.ForeignKey(Suggestion, models.CASCADE, null=True, related_name="changes")
+    kind = models.CharField(max_length=10)
+    item = models.CharField(max_length=170)
+    source = models.CharField(max_length=80)
+    before = models.JSONField(null=True)
+    after = models.JSONField(null=True)
+    # Of `after`. For a page, the hash of its text.
+    version = models.CharField(max_length=64, blank=True)
+    # The bytes charged to the account for it.
+    size = models.PositiveIntegerField(default=0)
+    at = models.DateTimeField(default=timezone.now)
+
+    objects = ChangeQuerySet.as_manager()
+
+    class Meta:
+        constraints = [RowPolicy()]
+        indexes = [
+            models.Index(fields=["owner", "item", "id"], name="change_by_item"),
+            models.Index(fields=["owner", "actor", "at"], name="change_by_actor"),
+            models.Index(fields=["owner", "id"], name="change_by_owner"),
+        ]
+
+    @property
+    def edit(self) -> Edit:
+        return Edit(kind_named(self.kind), self.item, self.source, self.before, self.after)

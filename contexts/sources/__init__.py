@@ -1,0 +1,1 @@
+"""Sources: the folders that everything lives in, and that grants name."""

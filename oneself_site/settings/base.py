@@ -1,0 +1,94 @@
+"""What the project is made of, wherever it runs."""
+
+from pathlib import Path
+
+from oneself_site.settings.limits import ONESELF_REQUEST_BYTES
+
+_SITE = Path(__file__).resolve().parent.parent
+# A wheel carries the templates inside the package. A checkout keeps them beside it.
+_TEMPLATES = _SITE / "templates" if (_SITE / "templates").is_dir() else _SITE.parent / "templates"
+
+
+def built(module: str) -> bool:
+    return (_SITE.parent / f"{module.replace('.', '/')}.py").exists()
+
+
+_APPS = [
+    "oneself_site",
+    "publicsite",
+    "grants",
+    "grants.oauth",
+    "contexts.sources",
+    "contexts.changes",
+    "contexts.search",
+    "contexts.pages",
+    "contexts.notes",
+    "contexts.choices",
+    "contexts.files",
+    "contexts.transfer",
+    "accounts",
+    "accounts.signup",
+]
+
+INSTALLED_APPS = [
+    *(app for app in _APPS if built(f"{app}.apps")),
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "django_htmx",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.postgres",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_TEMPLATES],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.template.context_processors.i18n",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+
+ROOT_URLCONF = "oneself_site.urls"
+AUTH_USER_MODEL = "accounts.User"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = "UTC"
+DATA_UPLOAD_MAX_MEMORY_SIZE = ONESELF_REQUEST_BYTES
+
+# Served straight from the packages, so that no install needs `collectstatic`.
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+REST_FRAMEWORK = {"UNAUTHENTICATED_USER": None}
+
+CELERY_BEAT_SCHEDULE = {
+    "resend overdue jobs": {"task": "accounts.tasks.resend_overdue_jobs", "schedule": 10},
+}
