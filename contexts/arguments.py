@@ -37,6 +37,13 @@ def require_text(text: str, *, name: str, max_bytes: int | None = None, may_be_b
         raise Invalid(_("“%(name)s” is empty. Give it some text.") % {"name": name})
 
 
+def require_line(text: str, *, name: str, most: int, may_be_blank: bool = False) -> None:
+    """Refuse a label or a title that is not one line of at most `most` characters."""
+    require_text(text, name=name, may_be_blank=may_be_blank)
+    if len(text) > most or len(text.strip().splitlines()) > 1:
+        raise Invalid(_("“%(name)s” must be one line of at most %(most)s characters.") % {"name": name, "most": most})
+
+
 def one_page_of(
     rows: QuerySet[Any, T] | Sequence[T], *, limit: int, cursor: str | None, most: int = 200
 ) -> tuple[list[T], str | None]:

@@ -1,0 +1,1 @@
+"""Receipts: what each grant was shown, and when."""
