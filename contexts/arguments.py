@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from django.conf import settings
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
+from pydantic import BaseModel, ConfigDict
 
 from accounts.errors import Invalid, PayloadTooLarge
 
@@ -14,6 +15,14 @@ T = TypeVar("T")
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _CURSOR = re.compile(r"[0-9]{1,9}")
+
+
+class Given(BaseModel):
+    """The arguments of an operation, or an object among them."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True
+    )
 
 
 def require_storable(text: str, *, name: str) -> None:

@@ -3,6 +3,8 @@
 import secrets
 from datetime import datetime
 
+from pydantic import AwareDatetime
+
 from contexts.access import Access
 from contexts.arguments import one_page_of
 from contexts.results import Listing, Result, Written
@@ -51,7 +53,7 @@ def create_api_key(
     *,
     label: str,
     allow: list[str],
-    expires_at: datetime | None = None,
+    expires_at: AwareDatetime | None = None,
     site_write: bool = False,
     all_tools: bool = False,
 ) -> NewKey:

@@ -9,6 +9,7 @@ _MODULES = [
     "oneself_site.home.urls",
     "oneself_site.view_as.urls",
     "oneself_site.consent.urls",
+    "agent_api.anonymous.urls",
     "agent_api.urls",
     "agent_api.discovery.urls",
     "grants.urls",

@@ -87,7 +87,7 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = ONESELF_REQUEST_BYTES
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
-REST_FRAMEWORK = {"UNAUTHENTICATED_USER": None}
+REST_FRAMEWORK = {"UNAUTHENTICATED_USER": None, "URL_FORMAT_OVERRIDE": None}
 
 CELERY_BEAT_SCHEDULE = {
     "resend overdue jobs": {"task": "accounts.tasks.resend_overdue_jobs", "schedule": 10},

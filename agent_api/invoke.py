@@ -1,0 +1,48 @@
+"""The one way in. REST and MCP only translate to and from this."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import InterfaceError, OperationalError
+
+from accounts.errors import Forbidden, Unavailable
+from accounts.tenancy import owner_scope
+from agent_api.operation import Operation
+from agent_api.validation import validate
+from contexts.access import Access
+from contexts.search.embedding import embed_query
+from grants.receipts.recording import record_receipt
+
+logger = logging.getLogger(__name__)
+
+
+def invoke(access: Access, operation: Operation, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    if not operation.permits(access):
+        raise _forbidden(operation)
+    given = validate(operation, arguments)
+    if operation.embeds:
+        # Before the transaction, so that no lock waits for the model.
+        text = given[operation.embeds]
+        given["vector"] = embed_query(text) if text else None
+    with outage_refusals(), owner_scope(access.owner.pk):
+        result = operation.function(access, **given)
+        record_receipt(access, operation=operation.name, disclosed=result.disclosed())
+    return result.model_dump(mode="json")
+
+
+@contextmanager
+def outage_refusals() -> Iterator[None]:
+    try:
+        yield
+    except (OperationalError, InterfaceError) as error:
+        logger.warning("The database is unavailable: %s", type(error.__cause__).__name__)
+        raise Unavailable("The database is unavailable for the moment. Send the same call again shortly.") from error
+
+
+def _forbidden(operation: Operation) -> Forbidden:
+    if operation.owner_only:
+        return Forbidden(f"Only the signed-in owner can call {operation.name}. No agent's credential can.")
+    needed = "the site_write flag" if operation.needs_site_write else f"“{operation.needs.slug}” on a source"
+    return Forbidden(f"{operation.name} needs {needed}. The owner can change that on their Connections page.")

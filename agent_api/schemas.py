@@ -1,0 +1,42 @@
+"""JSON Schemas in the small dialect that every MCP client accepts."""
+
+from collections.abc import Callable
+from typing import Any
+
+Schema = dict[str, Any]
+
+
+def without_references(schema: Schema) -> Schema:
+    """The same schema in one piece, without the titles that pydantic makes from names."""
+    definitions = schema.get("$defs", {})
+
+    def inline(node: Schema) -> Schema:
+        if "$ref" in node:
+            node = definitions[node["$ref"].rpartition("/")[2]] | node
+        return {key: value for key, value in node.items() if key not in ("$ref", "$defs", "title")}
+
+    return _rewrite(schema, inline)
+
+
+def plain_input_schema(schema: Schema) -> Schema:
+    """Also without unions: an optional argument shows its one type, and `invoke` takes null for it anyway."""
+
+    def simplify(node: Schema) -> Schema:
+        if "anyOf" in node:
+            (only,) = (option for option in node["anyOf"] if option.get("type") != "null")
+            node = only | {key: value for key, value in node.items() if key != "anyOf"}
+        return {key: value for key, value in node.items() if value is not None}
+
+    return _rewrite(without_references(schema), simplify)
+
+
+def _rewrite(node: Schema, change: Callable[[Schema], Schema]) -> Schema:
+    node = change(node)
+    if "properties" in node:
+        node["properties"] = {name: _rewrite(child, change) for name, child in node["properties"].items()}
+    if "anyOf" in node:
+        node["anyOf"] = [_rewrite(option, change) for option in node["anyOf"]]
+    for key in ("items", "additionalProperties"):
+        if isinstance(node.get(key), dict):
+            node[key] = _rewrite(node[key], change)
+    return node

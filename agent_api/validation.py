@@ -1,0 +1,56 @@
+"""From arguments as clients really send them to the keyword arguments of a function."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from accounts.errors import Invalid
+from agent_api.operation import Operation
+from agent_api.schemas import Schema
+from contexts.arguments import require_storable
+
+MOST_PROBLEMS = 5
+
+
+def validate(operation: Operation, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    named = {operation.aliases.get(name, name): value for name, value in arguments.items() if value is not None}
+    try:
+        return dict(operation.arguments.model_validate(_tidy(named, operation.input_schema, "arguments")))
+    except ValidationError as error:
+        problems = [_explain(problem, operation) for problem in error.errors()[:MOST_PROBLEMS]]
+        raise Invalid(" ".join(problems)) from None
+
+
+def _tidy(value: Any, schema: Schema, name: str) -> Any:
+    """Drop nulls, and decode JSON that was sent as a string where the schema wants an array or an object."""
+    expected = schema.get("type")
+    if isinstance(value, str):
+        require_storable(value, name=name)
+        if expected not in ("array", "object"):
+            return value
+        try:
+            value = json.loads(value)
+        except (ValueError, RecursionError):
+            raise Invalid(f"“{name}” must be a JSON {expected}.") from None
+    if expected == "array" and isinstance(value, list):
+        return [_tidy(part, schema["items"], name) for part in value]
+    if expected == "object" and isinstance(value, dict):
+        for key in value:
+            require_storable(key, name=name)
+        known = schema.get("properties", {})
+        return {key: _tidy(part, known.get(key, {}), key) for key, part in value.items() if part is not None}
+    return value
+
+
+def _explain(problem: ErrorDetails, operation: Operation) -> str:
+    name = ".".join(map(str, problem["loc"]))[:80]
+    if problem["type"] == "missing":
+        return f"“{name}” is required."
+    # Ignoring it could drop what the caller meant to store, or the limit that they meant to set.
+    if problem["type"] == "extra_forbidden":
+        known = ", ".join(operation.input_schema["properties"]) or "none"
+        return f"“{name}” is not an argument of {operation.name}, which takes: {known}."
+    return f"“{name}”: {problem['msg']}."

@@ -1,0 +1,17 @@
+"""How the `Access` that the endpoint found reaches the handlers."""
+
+from typing import Any, cast
+
+from mcp.server.context import ServerRequestContext
+from starlette.requests import Request
+
+from contexts.access import Access
+
+ACCESS_KEY = "oneself.access"
+
+Context = ServerRequestContext[Any, Any]
+
+
+def access_of(context: Context) -> Access:
+    access: Access = cast(Request, context.request).scope[ACCESS_KEY]
+    return access
