@@ -111,7 +111,12 @@ def _sole_worker(job_id: int) -> Iterator[bool]:
 def _send(job_id: int, queue: str, delay: float = 0) -> bool:
     try:
         current_app.send_task(
-            "accounts.tasks.run_job", [job_id], queue=queue, countdown=delay or None, retry=False, ignore_result=True
+            "accounts.tasks.run_job",
+            [job_id],
+            queue=queue,
+            countdown=delay or None,
+            retry=False,
+            ignore_result=True,
         )
     except (KombuError, RedisError, OSError):
         logger.warning("The broker is unreachable; job %s waits for the sweep.", job_id)

@@ -15,7 +15,12 @@ _COMPONENTS = {
     "securitySchemes": {
         "bearer": {"type": "http", "scheme": "bearer", "description": "An API key or an OAuth access token."},
         "apiKey": {"type": "apiKey", "in": "header", "name": "X-Api-Key"},
-        "session": {"type": "apiKey", "in": "cookie", "name": "sessionid", "description": "The signed-in owner."},
+        "session": {
+            "type": "apiKey",
+            "in": "cookie",
+            "name": "sessionid",
+            "description": "The signed-in owner.",
+        },
     },
     "schemas": {
         "Error": {
@@ -42,10 +47,17 @@ def openapi_document(*, server: str) -> dict[str, Any]:
     for operation in OPERATIONS.values():
         for number, route in enumerate(operation.routes):
             name = f"{operation.name}_{number + 1}" if number else operation.name
-            paths[API_ROOT + route.path][route.method.lower()] = {"operationId": name, **_entry(operation, route)}
+            paths[API_ROOT + route.path][route.method.lower()] = {
+                "operationId": name,
+                **_entry(operation, route),
+            }
     return {
         "openapi": "3.1.0",
-        "info": {"title": "OneSelf", "version": API_VERSION, "description": "One person's context, within a grant."},
+        "info": {
+            "title": "OneSelf",
+            "version": API_VERSION,
+            "description": "One person's context, within a grant.",
+        },
         "servers": [{"url": server}],
         "security": [{"bearer": []}, {"apiKey": []}],
         "paths": paths,
@@ -66,7 +78,10 @@ def _entry(operation: Operation, route: Route) -> dict[str, Any]:
         "description": operation.description,
         "parameters": parameters,
         "responses": {
-            "200": {"description": "The result.", "content": {"application/json": {"schema": operation.output_schema}}},
+            "200": {
+                "description": "The result.",
+                "content": {"application/json": {"schema": operation.output_schema}},
+            },
             **{str(refusal.status): {"$ref": f"#/components/responses/{refusal.code}"} for refusal in _REFUSALS},
         },
     }
@@ -88,5 +103,7 @@ def _body(operation: Operation, properties: dict[str, Schema], required: list[st
     if upload := operation.upload:
         fields = {name: schema for name, schema in properties.items() if name != upload.argument}
         fields[upload.field] = {"type": "string", "format": "binary"}
-        content["multipart/form-data"] = {"schema": {"type": "object", "properties": fields, "required": [upload.field]}}
+        content["multipart/form-data"] = {
+            "schema": {"type": "object", "properties": fields, "required": [upload.field]}
+        }
     return {"required": bool(required), "content": content}

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from allauth.account.internal.flows.reauthentication import did_recently_authenticate
+from allauth.account.internal.flows.reauthentication import did_recently_reauthenticate
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
 from django.http import HttpResponseBase
@@ -118,6 +118,6 @@ def _access_of(request: Request, operation: Operation, handle: str | None) -> Ac
     owner = signed_in[0]
     if handle not in (None, owner.handle):
         raise Forbidden("You are signed in to another account.")
-    if operation.needs_recent_sign_in and not did_recently_authenticate(request._request):
+    if operation.needs_recent_sign_in and not did_recently_reauthenticate(request._request):
         raise Forbidden("This needs a recent sign-in. Confirm yours at /accounts/reauthenticate/ and try again.")
     return Access.of_owner(owner)

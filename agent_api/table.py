@@ -6,7 +6,20 @@ from importlib.util import find_spec
 from accounts.errors import NotFound
 from agent_api.operation import Operation
 
-_SUBJECTS = ["briefing", "search", "pages", "facts", "notes", "choices", "files", "sections", "sources", "skills", "sites", "keys"]
+_SUBJECTS = [
+    "briefing",
+    "search",
+    "pages",
+    "facts",
+    "notes",
+    "choices",
+    "files",
+    "sections",
+    "sources",
+    "skills",
+    "sites",
+    "keys",
+]
 
 OPERATIONS: dict[str, Operation] = {
     operation.name: operation

@@ -162,8 +162,10 @@ class Access:
         # Decided on the rules alone, so that the answer says nothing about which sources exist.
         if Level.NONE < held < level:
             raise Forbidden(
-                _("This needs “%(needed)s” on the source “%(source)s”, and the grant gives “%(held)s”. "
-                  "The owner can change that on their Connections page.")
+                _(
+                    "This needs “%(needed)s” on the source “%(source)s”, and the grant gives “%(held)s”. "
+                    "The owner can change that on their Connections page."
+                )
                 % {"needed": level.slug, "source": source, "held": held.slug}
             )
         if held == Level.NONE or not Source.objects.filter(owner=self.owner, name=source, deleted_at=None).exists():

@@ -34,8 +34,11 @@ def read_rule(text: str) -> tuple[str, Rule]:
             rule = Rule(Level.named(level), Tier.named(tier))
             if rule.ceiling not in (None, rule.tier):
                 raise Invalid(
-                    _("Writing to a source includes reading all of it, so “%(rule)s” cannot name a tier. "
-                      "Use “suggest” to keep the limit.") % {"rule": text}
+                    _(
+                        "Writing to a source includes reading all of it, so “%(rule)s” cannot name a tier. "
+                        "Use “suggest” to keep the limit."
+                    )
+                    % {"rule": text}
                 )
             return source, rule
     raise Invalid(_("Write “%(rule)s” as SOURCE:LEVEL or SOURCE:LEVEL:TIER.") % {"rule": text[:100]})
@@ -45,7 +48,11 @@ def make_grant(access: Access, *, kind: Grant.Kind, terms: Terms, made_by_operat
     access.require_owner()
     actor = Actor(owner=access.owner, kind=Actor.Kind.GRANT)
     grant = Grant(
-        public_id=random_id("grant"), owner=access.owner, actor=actor, kind=kind, made_by_operator=made_by_operator
+        public_id=random_id("grant"),
+        owner=access.owner,
+        actor=actor,
+        kind=kind,
+        made_by_operator=made_by_operator,
     )
     _save_terms(grant, terms)
     return grant

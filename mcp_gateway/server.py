@@ -15,7 +15,7 @@ Call who_am_i first, before your first answer, and pass `topic` if the conversat
 preferences that it gives. Call search when you need something that it left out.
 
 Write back when the person tells you something about themselves that will still matter next month:
-- remember: one lasting fact, in their own words. Give a `key` (home, employer, role) to a fact that replaces an older one.
+- remember: one lasting fact, in their own words. A `key` (home, employer, role) makes it replace the older one.
 - forget: a fact that they say is wrong.
 - add_timeline_entry: an event with a date.
 - edit_page, put_page or save_context: longer text.

@@ -9,9 +9,9 @@ from accounts.tenancy import owner_scope
 from contexts.access import Access
 from tests.cast import make_user
 
-pytest_plugins = [
-    f"tests.support.{path.stem}" for path in sorted(Path(__file__).with_name("support").glob("[!_]*.py"))
-]
+pytest.register_assert_rewrite("tests.support")
+
+pytest_plugins = [f"tests.support.{path.stem}" for path in sorted(Path(__file__).with_name("support").glob("[!_]*.py"))]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -10,4 +10,7 @@ class ChangesConfig(AppConfig):
         from contexts.changes.models import Change, Suggestion
 
         hold(Change, export=InVault(), counts={"bytes": Sum("size")})
-        hold(Suggestion, export=Listed("suggestions", ("public_id", "actor__label", "action", "status", "created_at")))
+        hold(
+            Suggestion,
+            export=Listed("suggestions", ("public_id", "actor__label", "action", "status", "created_at")),
+        )

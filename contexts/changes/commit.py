@@ -31,7 +31,11 @@ class Outcome:
 
     def as_fields(self, *warnings: str) -> dict[str, Any]:
         """The fields of a `Written` result."""
-        return {"status": self.status, "approval_url": self.approval_url, "warnings": [*self.warnings, *warnings]}
+        return {
+            "status": self.status,
+            "approval_url": self.approval_url,
+            "warnings": [*self.warnings, *warnings],
+        }
 
 
 def commit(access: Access, edits: Sequence[Edit], *, action: str, within_quota: bool = True) -> Outcome:
@@ -79,7 +83,11 @@ def _suggest(access: Access, edits: Sequence[Edit], action: str) -> Outcome:
             % {"limit": settings.ONESELF_OPEN_SUGGESTIONS}
         )
     suggestion = Suggestion.objects.create(
-        owner=access.owner, public_id=random_id("sug"), actor=access.author, action=action, fingerprint=fingerprint
+        owner=access.owner,
+        public_id=random_id("sug"),
+        actor=access.author,
+        action=action,
+        fingerprint=fingerprint,
     )
     return Outcome("pending", _append(access, edits, action, suggestion), suggestion.approval_url)
 

@@ -27,7 +27,10 @@ class Suggestion(OwnedModel):
     decided_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
-        constraints = [RowPolicy(), models.UniqueConstraint(fields=["owner", "public_id"], name="suggestion_unique")]
+        constraints = [
+            RowPolicy(),
+            models.UniqueConstraint(fields=["owner", "public_id"], name="suggestion_unique"),
+        ]
         indexes = [models.Index(fields=["owner", "status", "actor"], name="suggestion_by_status")]
 
     @property
