@@ -5,6 +5,8 @@ import os
 from celery import Celery
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "oneself_site.settings")
+# Django's checks import every view, which a worker has no use for.
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
 app = Celery("oneself")
 app.config_from_object("django.conf:settings", namespace="CELERY")

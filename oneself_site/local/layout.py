@@ -62,6 +62,10 @@ class Layout:
         return self.root / "run"
 
     @property
+    def lock(self) -> Path:
+        return self.run / "instance.lock"
+
+    @property
     def secret_key(self) -> Path:
         return self.root / "secret_key"
 

@@ -32,6 +32,7 @@ SETTINGS = {
     "jit": "off",
     "timezone": "UTC",
     "max_connections": "200",
+    "log_checkpoints": "off",
     # A failed statement and the detail of its error can quote a person's text.
     "log_min_error_statement": "panic",
     "log_error_verbosity": "terse",

@@ -44,7 +44,6 @@ def database(url: str) -> dict[str, Any]:
         raise ImproperlyConfigured("DATABASE_URL must look like postgres://USER:PASSWORD@HOST/DATABASE.")
     named = {name.upper(): options.pop(name, "") for name in ("user", "password", "host", "port")}
     return {
-        "ENGINE": "django.db.backends.postgresql",
         "NAME": options.pop("dbname"),
         **named,
         "OPTIONS": options,

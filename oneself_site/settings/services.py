@@ -45,14 +45,14 @@ _database = _addresses.database(ONESELF_DATABASE_URL)
 DATABASES: dict[str, dict[str, Any]] = {
     "default": {
         **_database,
-        "CONN_HEALTH_CHECKS": True,
+        "ENGINE": "oneself_site.database",
         "OPTIONS": {
             "connect_timeout": 5,
             **_database["OPTIONS"],
             "pool": {
                 "min_size": 1,
                 "max_size": env.int("ONESELF_DATABASE_CONNECTIONS", default=20),
-                "timeout": env.float("ONESELF_DATABASE_WAIT_SECONDS", default=10),
+                "timeout": 10,
                 # Its pauses double as it retries. Giving up early lets the next request try at once.
                 "reconnect_timeout": 2,
             },

@@ -1,0 +1,3 @@
+from oneself_site.cli import main
+
+main()
