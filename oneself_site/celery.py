@@ -2,7 +2,7 @@
 
 import os
 
-from celery import Celery
+from celery import Celery, signals
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "oneself_site.settings")
 # Django's checks import every view, which a worker has no use for.
@@ -13,3 +13,8 @@ app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 # The current application is otherwise known only to the thread that imported this module.
 app.set_default()
+
+
+@signals.setup_logging.connect
+def keep_djangos_logging(**arguments: object) -> None:
+    """That this has a receiver stops Celery from adding handlers of its own, which would not redact."""

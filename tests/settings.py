@@ -14,6 +14,8 @@ if "pytest" in sys.modules:
             del os.environ[name]
     os.environ["ONESELF_DATA_DIR"] = f"{tempfile.gettempdir()}/oneself-test-{secrets.token_hex(6)}"
     os.environ["ONESELF_SECRET_KEY"] = secrets.token_urlsafe(50)
+    # So that a failing test shows why its server failed.
+    os.environ["ONESELF_LOG_UNREDACTED"] = "on"
 
 from oneself_site.settings import *  # noqa: F403
 

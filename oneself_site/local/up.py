@@ -18,9 +18,8 @@ from oneself_site.local import StartupError
 from oneself_site.local.instance import claimed, embedded_services, ensure_secret_key
 from oneself_site.local.layout import Layout, data_dir
 from oneself_site.local.processes import Child
+from oneself_site.queues import QUEUES
 
-# A worker each, so that nothing on one queue ever waits for another.
-QUEUES = ("embedding", "default", "bulk")
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 RESTART_PAUSE_SECONDS = 5
 GRACE_SECONDS = 6

@@ -20,6 +20,8 @@ class Command(ProcessCommand):
             "oneself_site.asgi:application",
             host=host,
             port=port,
+            log_config=None,
+            # The application's front door does both, under any server.
             access_log=False,
             proxy_headers=False,
             server_header=False,

@@ -5,8 +5,8 @@ from celery.exceptions import SecurityWarning
 from django.core.management.base import CommandParser
 
 from oneself_site.celery import app
-from oneself_site.local.up import QUEUES
 from oneself_site.management.processes import ProcessCommand
+from oneself_site.queues import QUEUES
 
 
 class Command(ProcessCommand):

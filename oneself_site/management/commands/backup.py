@@ -1,0 +1,26 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from oneself_site.backups.archive import BackupError
+from oneself_site.backups.taking import take_backup
+from oneself_site.local.instance import services_even_if_stopped
+
+
+class Command(BaseCommand):
+    help = (
+        "Copies the database and the stored files to one file, and verifies it. The instance can be in use."
+    )
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path, help="where to write it, such as oneself-backup.zip")
+
+    def handle(self, *, file: Path, **options: Any) -> None:
+        try:
+            with services_even_if_stopped():
+                manifest = take_backup(file)
+        except BackupError as error:
+            raise CommandError(error) from error
+        self.stdout.write(f"Wrote and verified {file}: {manifest.summary}.")

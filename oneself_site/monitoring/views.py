@@ -1,0 +1,52 @@
+from accounts.errors import NotFound, Refusal, Unauthorized, Unavailable
+from django.conf import settings
+from django.db import OperationalError, connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.crypto import constant_time_compare
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+
+from oneself_site.monitoring.metrics import REGISTRY
+from oneself_site.monitoring.probes import unapplied_migrations
+
+# Finding out reads every migration, and the answer never goes back to no.
+_migrated = False
+
+
+@never_cache
+@require_safe
+def alive(request: HttpRequest) -> HttpResponse:
+    return JsonResponse({"status": "alive"})
+
+
+@never_cache
+@require_safe
+def ready(request: HttpRequest) -> HttpResponse:
+    """Only the database counts: reads and writes go on without Redis, the workers or the model."""
+    global _migrated
+    try:
+        connection.ensure_connection()
+        _migrated = _migrated or not unapplied_migrations()
+    except OperationalError:
+        return _refuse(Unavailable("The database does not answer. Run `oneself doctor`."))
+    if not _migrated:
+        return _refuse(Unavailable("The database is behind this version. Run `oneself migrate`."))
+    return JsonResponse({"status": "ready"})
+
+
+@never_cache
+@require_safe
+def metrics(request: HttpRequest) -> HttpResponse:
+    if not settings.ONESELF_METRICS_TOKEN:
+        return _refuse(NotFound("Metrics are off. Set ONESELF_METRICS_TOKEN to turn them on."))
+    expected = f"Bearer {settings.ONESELF_METRICS_TOKEN}"
+    if not constant_time_compare(request.headers.get("Authorization", ""), expected):
+        refused = _refuse(Unauthorized("Send ONESELF_METRICS_TOKEN as a bearer token."))
+        refused["WWW-Authenticate"] = "Bearer"
+        return refused
+    return HttpResponse(generate_latest(REGISTRY), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+def _refuse(refusal: Refusal) -> HttpResponse:
+    return JsonResponse(refusal.as_json(), status=refusal.status)
