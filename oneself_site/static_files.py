@@ -4,7 +4,7 @@ from whitenoise.responders import StaticFile
 
 
 class StaticFilesMiddleware(WhiteNoiseMiddleware):
-    """WhiteNoise streams in a way that Django warns about under ASGI. Our files are small, so send them whole."""
+    """Sends each file whole: ours are small, and Django warns about WhiteNoise's streaming under ASGI."""
 
     @staticmethod
     def serve(static_file: StaticFile, request: HttpRequest) -> HttpResponse:

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -71,7 +71,7 @@ def replaced(dump: IO[bytes], *, rows: dict[str, int]) -> Iterator[None]:
         # Errors are terse because their detail would quote a row.
         _send(psql.stdin, f"\\set VERBOSITY terse\n\\o {os.devnull}\nBEGIN;{DROP_OUR_TABLES}")
         _write_as_sql(dump, psql.stdin)
-        _send(psql.stdin, f"RESET ALL;\n{_assert_counts(rows)}\n\\echo loaded\n")
+        _send(psql.stdin, f"RESET ALL;\n{_assert_counts(rows)}\n\\o\n\\echo loaded\n")
         if psql.stdout.readline() != b"loaded\n":
             raise BrokenPipeError
         yield
@@ -115,13 +115,14 @@ def _program(
         command += ["--no-password", f"--dbname={make_conninfo('', **address)}"]
     with tempfile.TemporaryFile() as errors:
         process = subprocess.Popen(command, env=environment, stderr=errors, **pipes)
-        # A broken pipe means that a program has failed, and its own words say more.
-        with suppress(BrokenPipeError), process:
-            yield process
-        if process.wait() == 0:
-            return
-        errors.seek(0)
-        complaint = errors.read().decode(errors="replace").strip().splitlines()[-3:]
-    if not complaint:
-        raise BrokenPipeError
-    raise BackupError("\n".join([f"{name} failed:", *complaint]))
+        try:
+            with process:
+                yield process
+        except BrokenPipeError:
+            # Some program of the pipeline has failed. If it is this one, its own words say more.
+            if not (process.wait() and errors.tell()):
+                raise
+        if process.returncode:
+            errors.seek(0)
+            last_words = errors.read().decode(errors="replace").splitlines()[-3:]
+            raise BackupError("\n".join([f"{name} failed:", *last_words]))
