@@ -1,0 +1,71 @@
+"""The tags and filters that pages share: `{% load interface %}`."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django import template
+from django.templatetags.static import static
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from django.utils.timesince import timesince
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, pgettext
+
+from contexts.access import Tier
+from contexts.rendering import render_markdown
+from oneself_site import navigation
+
+register = template.Library()
+
+_AUDIENCES = {
+    Tier.PRIVATE: gettext_lazy("You, and agents that you have allowed"),
+    Tier.FRIEND: gettext_lazy("Also friends with a share link"),
+    Tier.RECRUITER: gettext_lazy("Also friends and recruiters with a share link"),
+    Tier.PUBLIC: gettext_lazy("Anyone, once your public profile is on"),
+}
+
+register.filter("markdown", render_markdown)
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"></use></svg>', static("img/icons.svg"), name
+    )
+
+
+@register.inclusion_tag("components/tier.html")
+def tier_badge(tier: int | str) -> dict[str, Any]:
+    known = Tier.named(tier) if isinstance(tier, str) else Tier(tier)
+    return {"name": known.slug, "label": known.label, "audience": _AUDIENCES[known]}
+
+
+@register.filter
+def when(moment: datetime | None) -> str:
+    """How long ago if that is within a week, else the date; the exact time is in its tooltip."""
+    if not moment:
+        return ""
+    local = timezone.localtime(moment)
+    age = timezone.now() - moment
+    if abs(age) < timedelta(minutes=1):
+        text = _("just now")
+    elif timedelta(0) < age < timedelta(days=7):
+        text = _("%(time)s ago") % {"time": timesince(moment, depth=1)}
+    else:
+        text = date_format(local, pgettext("date format", "j M Y"))
+    exact = date_format(local, "Y-m-d H:i:s T")
+    return format_html('<time datetime="{}" title="{}">{}</time>', local.isoformat(), exact, text)
+
+
+@register.inclusion_tag("components/sidebar.html", takes_context=True)
+def sidebar(context: template.RequestContext) -> dict[str, Any]:
+    request = context["request"]
+    sections = navigation.sections_for(request.user)
+    return {
+        "request": request,
+        "sections": sections,
+        "current_url": navigation.nearest_url(sections, request.path),
+        "in_account": request.path.startswith(("/accounts/", "/app/account/")),
+    }
