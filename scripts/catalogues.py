@@ -132,4 +132,8 @@ def _is_template(path: Path) -> bool:
 
 @cache
 def _patterns() -> list[tuple[str, str]]:
-    return [(pattern, subject) for subject in subjects() for pattern in (LOCALE / subject / "sources.txt").read_text().split()]
+    return [
+        (pattern, subject)
+        for subject in subjects()
+        for pattern in (LOCALE / subject / "sources.txt").read_text().split()
+    ]
