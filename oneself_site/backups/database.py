@@ -19,12 +19,8 @@ from oneself_site.backups.archive import BackupError
 from oneself_site.local.binaries import ensure_binaries
 
 # Without the first, row security hides every row, and a dump succeeds with nothing in it.
-SESSION_OPTIONS = (
-    f"-c {ALL_OWNERS_SETTING}=on -c statement_timeout=0 -c idle_in_transaction_session_timeout=0"
-)
-OUR_TABLES = (
-    "SELECT tablename FROM pg_tables WHERE schemaname = current_schema() AND tableowner = current_user"
-)
+SESSION_OPTIONS = f"-c {ALL_OWNERS_SETTING}=on -c statement_timeout=0 -c idle_in_transaction_session_timeout=0"
+OUR_TABLES = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema() AND tableowner = current_user"
 DROP_OUR_TABLES = f"""
 DO $$ DECLARE name text; BEGIN
     FOR name IN {OUR_TABLES} LOOP EXECUTE format('DROP TABLE IF EXISTS %I CASCADE', name); END LOOP;
@@ -101,9 +97,7 @@ def _send(pipe: IO[bytes], text: str) -> None:
 
 
 @contextmanager
-def _program(
-    name: str, *options: str, connect: bool = True, **pipes: Any
-) -> Iterator[subprocess.Popen[bytes]]:
+def _program(name: str, *options: str, connect: bool = True, **pipes: Any) -> Iterator[subprocess.Popen[bytes]]:
     command = [str(ensure_binaries(settings.ONESELF_CACHE_DIR) / name), *options]
     environment = {**os.environ, "PGOPTIONS": SESSION_OPTIONS}
     if connect:

@@ -44,9 +44,7 @@ def _run(layout: Layout, *, host: str, port: int) -> None:
         ensure_secret_key(layout)
         _say(f"Starting OneSelf, with its data in {layout.root}")
         with embedded_services(layout) as services, _stopped_together() as children:
-            migration = _command(
-                layout, "Migration", "migrate", "--no-input", "--skip-checks", "--verbosity=0"
-            )
+            migration = _command(layout, "Migration", "migrate", "--no-input", "--skip-checks", "--verbosity=0")
             children.append(migration)
             migration.start()
             if migration.process.wait():
@@ -74,9 +72,7 @@ def _listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise StartupError(f"Port {port} is already in use. Choose another with --port.") from None
-        raise StartupError(
-            f"Cannot listen on {host}, port {port}: {error}. Check --host and --port."
-        ) from None
+        raise StartupError(f"Cannot listen on {host}, port {port}: {error}. Check --host and --port.") from None
 
 
 def _origin_of(listener: socket.socket) -> str:

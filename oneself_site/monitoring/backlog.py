@@ -22,6 +22,5 @@ def backlog_by_queue() -> dict[str, Backlog]:
     )
     now = timezone.now()
     return dict.fromkeys(QUEUES, Backlog()) | {
-        queue: Backlog(waiting, failing, (now - oldest).total_seconds())
-        for queue, waiting, failing, oldest in rows
+        queue: Backlog(waiting, failing, (now - oldest).total_seconds()) for queue, waiting, failing, oldest in rows
     }

@@ -27,9 +27,7 @@ ONESELF_LOG_UNREDACTED: bool = env.bool("ONESELF_LOG_UNREDACTED", default=env.bo
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {
-        "json": {"()": "oneself_site.monitoring.logs.JsonFormatter", "redact": not ONESELF_LOG_UNREDACTED}
-    },
+    "formatters": {"json": {"()": "oneself_site.monitoring.logs.JsonFormatter", "redact": not ONESELF_LOG_UNREDACTED}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json", "level": _level}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

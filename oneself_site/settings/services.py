@@ -23,9 +23,7 @@ def _saved_by_up(path: Path) -> str:
 DEBUG: bool = env.bool("ONESELF_DEBUG", default=False)
 # The throwaway key serves tools that sign nothing, such as makemigrations. Production refuses it.
 SECRET_KEY: str = (
-    env.str("ONESELF_SECRET_KEY", default="")
-    or _saved_by_up(_embedded.secret_key)
-    or secrets.token_urlsafe(50)
+    env.str("ONESELF_SECRET_KEY", default="") or _saved_by_up(_embedded.secret_key) or secrets.token_urlsafe(50)
 )
 
 ONESELF_ORIGIN: str = _addresses.clean_origin(
