@@ -51,7 +51,7 @@ def render_markdown(
     text: str,
     *,
     resolve_link: LinkResolver = lambda name: None,
-    resolve_media: MediaResolver = lambda id: f"/media/{id}",
+    resolve_media: MediaResolver = lambda file_id: f"/media/{file_id}",
     top_heading: int = 2,
 ) -> SafeString:
     """HTML for a `.prose` element. No heading outranks `top_heading`. Raw HTML is shown as text."""

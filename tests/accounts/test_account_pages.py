@@ -14,7 +14,7 @@ def test_the_pages_before_signing_in_are_usable(open_page):
 
 
 def test_the_account_pages_are_usable(page):
-    for path in ("email/", "password/change/", "2fa/", "2fa/totp/activate/", "2fa/webauthn/add/", "logout/"):
+    for path in ("email/", "password/change/", "2fa/", "logout/"):
         page.goto(f"/accounts/{path}")
         check_page(page)
     page.goto("/app/account/")

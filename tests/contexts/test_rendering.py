@@ -60,7 +60,7 @@ def test_our_own_images_load_and_others_become_links():
 
 
 def test_an_image_out_of_sight_is_only_its_description():
-    assert render_markdown("![Me](/media/file_1)", resolve_media=lambda id: None) == "<p>Me</p>\n"
+    assert render_markdown("![Me](/media/file_1)", resolve_media=lambda file_id: None) == "<p>Me</p>\n"
 
 
 def test_wiki_links_lead_where_the_resolver_says():
