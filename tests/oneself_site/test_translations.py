@@ -8,7 +8,7 @@ from scripts import catalogues
 from scripts.catalogues import Catalogue, Message
 
 TRANSLATED_BLOCK = re.compile(r"{%\s*(blocktrans(?:late)?|comment)\b.*?{%\s*end\1\s*%}", re.DOTALL)
-TEMPLATE_SYNTAX = re.compile(r"{%.*?%}|{{.*?}}|{#.*?#}")
+TEMPLATE_SYNTAX = re.compile(r"{% block \w+_class %}[^{]*|{%.*?%}|{{.*?}}|{#.*?#}")
 NAMES = re.compile(r"OneSelf|Markdown|\b[A-Z]{2,}\b")
 
 
