@@ -1,0 +1,54 @@
+"""The Markdown grammar of a page: reading it, editing it in place and merging it. No Django, no I/O."""
+
+from .alignment import align
+from .dates import clean_date, expires_at
+from .document import Document, Section, cleaned, parse
+from .edits import (
+    add_fact,
+    add_timeline_entry,
+    new_page,
+    remove_fact,
+    replace_body,
+    replace_fact,
+)
+from .errors import GrammarError, MergeClash, TooLarge
+from .facts import Fact, new_fact_id
+from .fields import add_tag, remove_tag, set_field
+from .frontmatter import TIERS
+from .links import Link, add_link, remove_link, rewrite_links
+from .merging import merge
+from .slugs import clean_slug, derive_slug
+from .timeline import TimelineEntry
+
+__all__ = [
+    "TIERS",
+    "Document",
+    "Fact",
+    "GrammarError",
+    "Link",
+    "MergeClash",
+    "Section",
+    "TimelineEntry",
+    "TooLarge",
+    "add_fact",
+    "add_link",
+    "add_tag",
+    "add_timeline_entry",
+    "align",
+    "clean_date",
+    "clean_slug",
+    "cleaned",
+    "derive_slug",
+    "expires_at",
+    "merge",
+    "new_fact_id",
+    "new_page",
+    "parse",
+    "remove_fact",
+    "remove_link",
+    "remove_tag",
+    "replace_body",
+    "replace_fact",
+    "rewrite_links",
+    "set_field",
+]

@@ -1,0 +1,52 @@
+"""Timeline entries: `- date | title | detail` under `## Timeline`."""
+
+import hashlib
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from .dates import clean_date, read_date
+from .errors import GrammarError, gettext_noop, one_line
+from .lines import Line, Part, escape, unescape
+
+_BAR = re.compile("[|｜]")
+_BULLET = re.compile(r"\A\s*+[-*+]\s")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TimelineEntry:
+    id: str
+    date: str
+    title: str
+    detail: str = ""
+
+
+def find_entries(lines: list[Line]) -> dict[int, TimelineEntry]:
+    """The entries by the index of their line."""
+    entries = {}
+    seen: Counter[str] = Counter()
+    for index, line in enumerate(lines):
+        if line.part is Part.TIMELINE and line.is_plain and (cells := read_cells(line)):
+            entry_id = "entry_" + hashlib.sha256("\n".join(cells).encode()).hexdigest()[:10]
+            seen[entry_id] += 1
+            if seen[entry_id] > 1:
+                entry_id += f"_{seen[entry_id]}"
+            entries[index] = TimelineEntry(id=entry_id, date=cells[0], title=cells[1], detail=cells[2])
+    return entries
+
+
+def read_cells(line: Line) -> tuple[str, str, str] | None:
+    cells = [*_BAR.split(_BULLET.sub("", line.visible), maxsplit=2), "", ""]
+    when, title, detail = (unescape(cell.strip()) for cell in cells[:3])
+    date = read_date(when) if title else None
+    return (date, title, detail) if date else None
+
+
+def write_entry(*, date: str, title: str, detail: str) -> str:
+    date = clean_date(one_line(date, field="date"))
+    title, detail = one_line(title, field="title"), one_line(detail, field="detail")
+    if not title:
+        raise GrammarError(gettext_noop("“%(field)s” cannot be empty."), field="title")
+    if _BAR.search(title):
+        raise GrammarError(gettext_noop("A timeline title cannot hold “|”. Move that part to the detail."))
+    return "- " + " | ".join(escape(cell) for cell in (date, title, detail) if cell)
