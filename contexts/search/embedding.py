@@ -1,0 +1,56 @@
+"""The embedding model that the settings choose. Nothing here may be called inside a transaction."""
+
+import threading
+from functools import cache
+from pathlib import Path
+
+from django.conf import settings
+
+from contexts.search.encoders import Encoder, EncoderUnavailable, Vector
+from contexts.search.encoders.local import LocalEncoder
+
+__all__ = ["Vector", "current_encoder", "embed_query", "model_name", "warm_up"]
+
+
+def embed_query(text: str) -> Vector | None:
+    """The vector of `text`, or None when there is no model just now. Never waits for a download."""
+    encoder = current_encoder()
+    if encoder is None or not text.strip():
+        return None
+    try:
+        return encoder.encode([text], urgent=True)[0]
+    except EncoderUnavailable:
+        return None
+
+
+def warm_up() -> None:
+    """Start fetching or loading the model, so that the first caller finds it ready. Returns at once."""
+    threading.Thread(target=embed_query, args=["ready"], name="model-warm-up", daemon=True).start()
+
+
+def model_name() -> str:
+    """The name that current vectors carry; empty when embedding is off."""
+    encoder = current_encoder()
+    return encoder.name if encoder else ""
+
+
+def current_encoder() -> Encoder | None:
+    if settings.ONESELF_EMBEDDING_MODEL == "off":
+        return None
+    if settings.ONESELF_EMBEDDING_URL:
+        return _remote(
+            settings.ONESELF_EMBEDDING_URL, settings.ONESELF_EMBEDDING_MODEL, settings.ONESELF_EMBEDDING_KEY
+        )
+    return _local(Path(settings.ONESELF_CACHE_DIR), settings.ONESELF_MODEL_SOURCE)
+
+
+@cache
+def _local(cache_dir: Path, source: str) -> Encoder:
+    return LocalEncoder(cache=cache_dir, source=source)
+
+
+@cache
+def _remote(url: str, model: str, key: str) -> Encoder:
+    from contexts.search.encoders.remote import RemoteEncoder
+
+    return RemoteEncoder(url=url, model=model, key=key)

@@ -1,0 +1,33 @@
+"""The two ways to turn text into a vector: the built-in model, or an operator's endpoint."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vector = NDArray[np.float32]
+
+
+class EncoderUnavailable(Exception):
+    """No vector can be had just now. The message holds no text of a user's."""
+
+
+class Encoder(Protocol):
+    @property
+    def name(self) -> str:
+        """Recorded with each vector. Vectors are comparable only under one name."""
+
+    def prepare(self) -> None:
+        """Get ready to encode, however long that takes."""
+
+    def encode(self, texts: Sequence[str], *, urgent: bool) -> list[Vector]:
+        """A unit vector for each text. `urgent` means that a caller is waiting."""
+
+
+def unit(values: object) -> Vector:
+    vector = np.asarray(values, dtype=np.float32)
+    length = np.linalg.norm(vector)
+    if vector.ndim != 1 or not 0 < length < np.inf:
+        raise EncoderUnavailable("The model gave something that is not a vector.")
+    return vector / length

@@ -1,0 +1,98 @@
+"""The search index: text in one table, and what ranking scans in two narrow ones.
+
+Each table has exactly one index that leads with the owner, and every query constrains all of it that it can.
+Under the row policy the planner takes any owner for a small one, so given a choice of such indexes
+it may walk all of a large owner's rows to find ten.
+"""
+
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from numpy.typing import NDArray
+from pgvector.django import HalfVectorField
+
+from accounts.tenancy import OwnedModel, RowPolicy
+
+# Prose is understood through its title and heading. A fact, a note or a choice stands alone.
+PROSE_KINDS = ("page", "file")
+
+
+class Passage(OwnedModel):
+    """A piece of an item that is short enough to embed. Its wording never changes: new words make a new row."""
+
+    id = models.BigAutoField(primary_key=True)
+    item = models.TextField()
+    item_key = models.BigIntegerField()
+    entry_id = models.TextField()
+    kind = models.TextField()
+    source = models.TextField()
+    title = models.TextField()
+    heading = models.TextField()
+    text = models.TextField()
+    expires_at = models.DateTimeField(null=True)
+    retired = models.BooleanField()
+    # Keys of what the postings and the vector were made from, and of everything else. They make the diff.
+    wording_key = models.BigIntegerField()
+    details_key = models.BigIntegerField()
+    # The keys of its terms, packed, so that its postings can be found without a second index.
+    term_keys = models.BinaryField()
+
+    class Meta:
+        constraints = [RowPolicy()]
+        indexes = [models.Index(fields=["owner", "item_key", "id"], name="search_passage_item")]
+
+    @property
+    def embedded_text(self) -> str:
+        if self.kind not in PROSE_KINDS:
+            return self.text
+        return "\n".join(dict.fromkeys(filter(None, [self.title, self.heading, self.text])))
+
+
+class Signature(OwnedModel):
+    """All that ranking needs to know of a passage, in a row that is cheap to scan."""
+
+    pk = models.CompositePrimaryKey("owner", "passage")
+    passage = models.ForeignKey(
+        Passage, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+"
+    )
+    tier = models.SmallIntegerField()
+    retired = models.BooleanField()
+    source = models.TextField()
+    kind = models.TextField()
+    expires_at = models.DateTimeField(null=True)
+    # One record of `traits.TRAITS`.
+    traits = models.BinaryField()
+    # Empty until the passage is embedded.
+    model = models.TextField()
+    embedding = HalfVectorField(null=True)
+
+    class Meta:
+        constraints = [RowPolicy()]
+        indexes = [models.Index(fields=["model"], name="search_signature_model")]
+
+
+class Posting(OwnedModel):
+    """A term occurs in a passage. Only postings of permitted signatures are ever counted."""
+
+    # With the count in the key, a search reads the index alone.
+    pk = models.CompositePrimaryKey("owner", "term", "passage", "count")
+    # A page has many thousands of postings, and checking a foreign key for each would double its write.
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, db_constraint=False, db_index=False, related_name="+"
+    )
+    term = models.BigIntegerField()
+    passage = models.ForeignKey(
+        Passage, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+"
+    )
+    count = models.SmallIntegerField()
+
+    class Meta:
+        constraints = [RowPolicy()]
+
+
+def passages_of(owner_id: int, records: NDArray[Any]) -> models.QuerySet[Passage]:
+    """The passages that these records of `traits.TRAITS` stand for."""
+    return Passage.objects.filter(
+        owner_id=owner_id, item_key__in=records["item"].tolist(), id__in=records["passage"].tolist()
+    ).defer("term_keys")

@@ -1,0 +1,107 @@
+"""Reads all that ranking may use, in one statement, for the permitted passages and no others."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from django.core.exceptions import EmptyResultSet
+from django.db.models import Q
+from django.utils import timezone
+from numpy.typing import NDArray
+
+from contexts.access import Access
+from contexts.search.analysis import key_of
+from contexts.search.embedding import Vector, model_name
+from contexts.search.models import Signature
+from contexts.search.sql import HalfVector, binary_cursor
+from contexts.search.traits import TRAITS
+
+_ROW = np.dtype([*TRAITS.descr, ("distance", ">f4")])
+_POSTING = np.dtype([("term", ">i8"), ("passage", ">i8"), ("count", ">i2")])
+
+# Exact, where an approximate index shared by all owners would lose the results of the small ones.
+_SCAN = """
+    SELECT
+        (SELECT string_agg(
+            traits || float4send(CASE WHEN model = %s THEN embedding <#> %b::halfvec ELSE 'NaN' END::real), ''
+         ) FROM ({permitted}) AS permitted),
+        (SELECT string_agg(int8send(term) || int8send(passage_id) || int2send(count), '')
+         FROM search_posting WHERE owner_id = %s AND term = ANY(%s::bigint[]))
+"""
+
+
+@dataclass(frozen=True)
+class Postings:
+    """The rows of a scan that hold one term, and how often each does."""
+
+    rows: NDArray[np.intp]
+    counts: NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Scan:
+    """One row a permitted passage, in the order in which they were made."""
+
+    traits: NDArray[Any]
+    # The cosine with the query; NaN where either has no vector from the current model.
+    similarity: NDArray[np.float32]
+    postings: dict[str, Postings]
+
+    def __len__(self) -> int:
+        return len(self.traits)
+
+
+def scan(
+    access: Access,
+    *,
+    terms: Sequence[str],
+    vector: Vector | None,
+    kinds: Collection[str] | None,
+    include_retired: bool,
+) -> Scan:
+    keys = {term: key_of(term) for term in terms}
+    permitted = access.visible(Signature.objects.filter(_wanted(access, kinds, include_retired)))
+    try:
+        sql, parameters = permitted.values("traits", "model", "embedding").query.sql_with_params()
+    except EmptyResultSet:
+        return _unpack(b"", b"", keys)
+    # A null model equals nothing, so without a vector no distance is taken.
+    compared = (
+        (None, HalfVector(np.ones(1, np.float32))) if vector is None else (model_name(), HalfVector(vector))
+    )
+    with binary_cursor() as cursor:
+        cursor.execute(
+            _SCAN.format(permitted=sql), [*compared, *parameters, access.owner.pk, list(keys.values())]
+        )
+        ((rows, postings),) = cursor.fetchall()
+    return _unpack(rows or b"", postings or b"", keys)
+
+
+def _wanted(access: Access, kinds: Collection[str] | None, include_retired: bool) -> Q:
+    wanted = Q()
+    if kinds is not None:
+        wanted &= Q(kind__in=kinds)
+    if not include_retired:
+        wanted &= Q(retired=False)
+    if access.is_guest:
+        wanted &= Q(expires_at=None) | Q(expires_at__gt=timezone.now())
+    return wanted
+
+
+def _unpack(packed_rows: bytes, packed_postings: bytes, keys: dict[str, int]) -> Scan:
+    rows = np.frombuffer(packed_rows, _ROW)
+    ids = rows["passage"].astype(np.int64)
+    if (ids[1:] < ids[:-1]).any():
+        order = ids.argsort()
+        rows, ids = rows.take(order), ids[order]
+
+    postings = np.frombuffer(packed_postings if len(rows) else b"", _POSTING)
+    posted_ids, posted_keys = postings["passage"].astype(np.int64), postings["term"].astype(np.int64)
+    places = np.searchsorted(ids, posted_ids).clip(max=len(ids) - 1)
+    is_permitted = ids[places] == posted_ids
+    by_term = {}
+    for term, key in keys.items():
+        found = np.flatnonzero((posted_keys == key) & is_permitted)
+        by_term[term] = Postings(places[found], postings["count"][found].astype(np.float32))
+    return Scan(rows, -rows["distance"].astype(np.float32), by_term)

@@ -1,0 +1,37 @@
+"""What the analyser has to be told about English."""
+
+
+def _words(text: str) -> list[str]:
+    return text.split()
+
+
+FUNCTION_WORDS = frozenset(
+    _words("""
+    a an the this that these those some any each both all such other another
+    i me my mine myself we us our ours you your yours he him his himself she her hers herself it its
+    they them their theirs themselves
+    what which who whom whose when where why how
+    am is are was were be been being do does did doing done have has had having
+    will would shall should can could might must
+    and or but if so as than then because while nor not no
+    of to in on at by for from with about into onto over under up out off during through after before
+    there here also just very too ever
+    """)
+)
+
+# A stemmer only trims endings, so "What did I buy?" would miss "I bought a kayak".
+# Forms that are common words in their own right (left, saw, rose, bit) are not listed.
+_IRREGULAR = """
+    become became, begin began begun, break broke broken, bring brought, build built, buy bought,
+    catch caught, child children, choose chose chosen, come came, dig dug, draw drew drawn, drink drank,
+    drive drove driven, eat ate eaten, fall fell fallen, feed fed, feel felt, fight fought, find found,
+    fly flew flown, foot feet, forget forgot forgotten, freeze froze frozen, get got gotten,
+    give gave given, grow grew grown, hang hung, hear heard, hide hid hidden, hold held,
+    keep kept, know knew known, lead led, learn learnt, lend lent, lose lost, make made, man men,
+    mean meant, meet met, mouse mice, pay paid, ride rode ridden, run ran, say said, see seen,
+    seek sought, sell sold, send sent, sing sang sung, sit sat, sleep slept, speak spoke spoken,
+    spend spent, stand stood, steal stole stolen, swim swam swum, take took taken, teach taught,
+    tell told, think thought, throw threw thrown, tooth teeth, understand understood, wake woke woken,
+    wear wore worn, wife wives, win won, woman women, write wrote written
+"""
+BASE_FORMS = {form: base for base, *forms in map(_words, _IRREGULAR.split(",")) for form in forms}
