@@ -13,7 +13,7 @@ from functools import lru_cache
 
 import Stemmer
 
-from contexts.search.vocabulary import BASE_FORMS, FUNCTION_WORDS
+from contexts.search.vocabulary import BASE_FORMS, EVERYDAY_WORDS, FUNCTION_CHARACTERS, FUNCTION_WORDS
 
 UNSPACED = (
     "\u0e00-\u0e7f"  # Thai
@@ -26,6 +26,9 @@ _TOKEN = re.compile(
     rf"(?P<run>[{UNSPACED}]+)"
     rf"|(?P<word>[A-Za-z]{{1,8}}(?:\+\+|[#＃](?!{_LETTER}))|{_LETTER}+)"
     rf"(?:['’](?:s|t|d|m|re|ve|ll)(?!{_LETTER}))?"
+)
+_UNSPACED_FILLER = re.compile(
+    "|".join(sorted(word for word in EVERYDAY_WORDS | FUNCTION_CHARACTERS if not word.isascii()))
 )
 _ACCENT = re.compile("[\u0300-\u036f]")
 LONGEST_WORD = 64
@@ -50,9 +53,37 @@ def terms(text: str) -> list[str]:
 
 
 def query_terms(text: str) -> list[str]:
-    """The distinct terms that carry a query's meaning; all its terms if none does, as in "The Who"."""
+    """The terms that carry a query's meaning; all its terms if none does, as in "The Who"."""
     meaningful = _TOKEN.sub(lambda token: " " if _is_function_word(token) else token[0], text)
-    return list(dict.fromkeys(terms(meaningful) or terms(text)))
+    return [term for term in terms(meaningful) if term not in FUNCTION_CHARACTERS] or terms(text)
+
+
+def topic_terms(text: str) -> list[str]:
+    """The distinct terms that say what a text is about. A lone character counts only where it stands alone."""
+    everyday = {stem(word) for word in EVERYDAY_WORDS}
+    found: list[str] = []
+    for token in _TOKEN.finditer(_UNSPACED_FILLER.sub(" ", text)):
+        if run := token["run"]:
+            found += [run[index : index + 2] for index in range(max(len(run) - 1, 1))]
+        elif not _is_function_word(token):
+            found.append(stem(token["word"][:LONGEST_WORD]))
+    return [term for term in dict.fromkeys(found) if term not in everyday]
+
+
+def subject_of(text: str) -> str:
+    """The term for whom or what a text opens with, as in "Ada: I moved", "Rex is ill" or "小王：你好"."""
+    token = _TOKEN.search(text, 0, LONGEST_WORD)
+    if token is None:
+        return ""
+    if run := token["run"]:
+        is_label = len(run) <= 4 and text[token.end() : token.end() + 1] in ("", ":", "：")
+        return run[:2] if is_label else ""
+    return stem(token["word"]) if token["word"][0].isupper() and not _is_function_word(token) else ""
+
+
+def is_lone_character(term: str) -> bool:
+    """One character of a script without spaces, which is usually only part of a word."""
+    return len(term) == 1 and not term.isascii()
 
 
 def _is_function_word(token: re.Match[str]) -> bool:

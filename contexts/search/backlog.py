@@ -8,7 +8,7 @@ from accounts.tenancy import all_owners_scope, owner_scope
 from accounts.work import NotYet, background
 from contexts.search.embedding import current_encoder, model_name
 from contexts.search.encoders import EncoderUnavailable
-from contexts.search.models import Signature, passages_of
+from contexts.search.models import Passage, Signature
 from contexts.search.sql import HalfVector, binary_cursor
 from contexts.search.traits import TRAITS
 
@@ -29,7 +29,11 @@ def embed_backlog(owner_id: int, _key: str) -> None:
     with owner_scope(owner_id):
         waiting = Signature.objects.filter(lacks_vector(), owner_id=owner_id).order_by("-passage_id")
         records = np.frombuffer(b"".join(waiting.values_list("traits", flat=True)[:BATCH]), TRAITS)
-        passages = list(passages_of(owner_id, records))
+        passages = list(
+            Passage.objects.filter(
+                owner_id=owner_id, item_key__in=records["item"].tolist(), id__in=records["passage"].tolist()
+            )
+        )
     if not passages:
         return
     try:
@@ -40,8 +44,7 @@ def embed_backlog(owner_id: int, _key: str) -> None:
         # The account's lock comes first, as in every write, so that the two cannot deadlock.
         list(Usage.objects.select_for_update().filter(owner_id=owner_id).values_list("pk"))
         cursor.executemany(
-            "UPDATE search_signature SET model = %s, embedding = %b::halfvec "
-            "WHERE owner_id = %s AND passage_id = %s",
+            "UPDATE search_signature SET model = %s, embedding = %b::halfvec WHERE owner_id = %s AND passage_id = %s",
             [
                 (encoder.name, HalfVector(vector), owner_id, passage.id)
                 for passage, vector in zip(passages, vectors, strict=True)
@@ -56,8 +59,6 @@ def queue_every_backlog() -> None:
     if not model_name():
         return
     with all_owners_scope():
-        owner_ids = list(
-            Signature.objects.filter(lacks_vector()).values_list("owner_id", flat=True).distinct()
-        )
+        owner_ids = list(Signature.objects.filter(lacks_vector()).values_list("owner_id", flat=True).distinct())
     for owner_id in owner_ids:
         embed_backlog.enqueue(owner_id)

@@ -1,4 +1,4 @@
-"""The embedding model that the settings choose. Nothing here may be called inside a transaction."""
+"""The embedding model that the settings choose. Never embed inside a transaction: locks would wait."""
 
 import threading
 from functools import cache
@@ -6,10 +6,11 @@ from pathlib import Path
 
 from django.conf import settings
 
+from contexts.search.baseline import Baseline, baseline_of
 from contexts.search.encoders import Encoder, EncoderUnavailable, Vector
 from contexts.search.encoders.local import LocalEncoder
 
-__all__ = ["Vector", "current_encoder", "embed_query", "model_name", "warm_up"]
+__all__ = ["Vector", "current_baseline", "current_encoder", "embed_query", "model_name", "warm_up"]
 
 
 def embed_query(text: str) -> Vector | None:
@@ -18,6 +19,8 @@ def embed_query(text: str) -> Vector | None:
     if encoder is None or not text.strip():
         return None
     try:
+        # Measured here, outside any transaction, so that ranking finds it ready.
+        baseline_of(encoder)
         return encoder.encode([text], urgent=True)[0]
     except EncoderUnavailable:
         return None
@@ -34,13 +37,17 @@ def model_name() -> str:
     return encoder.name if encoder else ""
 
 
+def current_baseline() -> Baseline | None:
+    """For whoever holds a vector from `embed_query`, which has measured it already."""
+    encoder = current_encoder()
+    return baseline_of(encoder) if encoder else None
+
+
 def current_encoder() -> Encoder | None:
     if settings.ONESELF_EMBEDDING_MODEL == "off":
         return None
     if settings.ONESELF_EMBEDDING_URL:
-        return _remote(
-            settings.ONESELF_EMBEDDING_URL, settings.ONESELF_EMBEDDING_MODEL, settings.ONESELF_EMBEDDING_KEY
-        )
+        return _remote(settings.ONESELF_EMBEDDING_URL, settings.ONESELF_EMBEDDING_MODEL, settings.ONESELF_EMBEDDING_KEY)
     return _local(Path(settings.ONESELF_CACHE_DIR), settings.ONESELF_MODEL_SOURCE)
 
 

@@ -220,6 +220,8 @@ def _signature(passage: Passage, piece: _Piece, *, length: int) -> Signature:
             passage_id=passage.id,
             entry_id=passage.entry_id,
             item_key=passage.item_key,
+            heading=passage.heading,
+            text=passage.text,
             conversation=piece.entry.conversation and f"{passage.source}/{piece.entry.conversation}",
             occurred_at=piece.entry.occurred_at,
             length=length,

@@ -5,11 +5,8 @@ Under the row policy the planner takes any owner for a small one, so given a cho
 it may walk all of a large owner's rows to find ten.
 """
 
-from typing import Any
-
 from django.conf import settings
 from django.db import models
-from numpy.typing import NDArray
 from pgvector.django import HalfVectorField
 
 from accounts.tenancy import OwnedModel, RowPolicy
@@ -53,9 +50,7 @@ class Signature(OwnedModel):
     """All that ranking needs to know of a passage, in a row that is cheap to scan."""
 
     pk = models.CompositePrimaryKey("owner", "passage")
-    passage = models.ForeignKey(
-        Passage, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+"
-    )
+    passage = models.ForeignKey(Passage, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
     tier = models.SmallIntegerField()
     retired = models.BooleanField()
     source = models.TextField()
@@ -82,17 +77,8 @@ class Posting(OwnedModel):
         settings.AUTH_USER_MODEL, models.CASCADE, db_constraint=False, db_index=False, related_name="+"
     )
     term = models.BigIntegerField()
-    passage = models.ForeignKey(
-        Passage, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+"
-    )
+    passage = models.ForeignKey(Passage, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
     count = models.SmallIntegerField()
 
     class Meta:
         constraints = [RowPolicy()]
-
-
-def passages_of(owner_id: int, records: NDArray[Any]) -> models.QuerySet[Passage]:
-    """The passages that these records of `traits.TRAITS` stand for."""
-    return Passage.objects.filter(
-        owner_id=owner_id, item_key__in=records["item"].tolist(), id__in=records["passage"].tolist()
-    ).defer("term_keys")

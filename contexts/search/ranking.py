@@ -1,22 +1,25 @@
-"""Finds the passages that answer a query, or that are related to a text."""
+"""Finds the passages that answer a query, or that are related to a text. Call these in the owner's scope."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 from django.utils import timezone
 
 from contexts.access import Access
 from contexts.search import scoring
-from contexts.search.analysis import key_of, query_terms
-from contexts.search.embedding import Vector
-from contexts.search.models import passages_of
-from contexts.search.scan import Scan, scan
+from contexts.search.analysis import key_of, topic_terms
+from contexts.search.embedding import Vector, current_baseline
+from contexts.search.query import MOST_TERMS, read_query
+from contexts.search.scan import Scan, read_passages, scan
+from contexts.search.selection import CROWDING, select
+from contexts.search.traits import moment_of
 
-MOST_TERMS = 400
-RELEVANT_SIMILARITY = 0.6
-RELATED_SIMILARITY = 0.68
-RELATED_COVERAGE = 0.5
+RELATED_COVERAGE = 0.3
+# Among many passages some are always close by chance, so a related one must also stand out from the rest.
+MANY_PASSAGES = 50
+STANDING_OUT = 2.0
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Hit:
     similarity: float | None
     expired: bool
     retired: bool
+    heading: str = ""
+    occurred_at: datetime | None = None
 
 
 def rank(
@@ -43,14 +48,16 @@ def rank(
     limit: int,
     include_retired: bool = False,
 ) -> list[Hit]:
-    """The best hits first, one for each id."""
-    terms = query_terms(query)[:MOST_TERMS]
-    found = scan(access, terms=terms, vector=vector, kinds=kinds, include_retired=include_retired)
+    """The best hits first, one for each id. A query about nothing that is stored gets few or none."""
+    asked = read_query(query, now=timezone.now(), zone=access.owner.zone)
+    sharpened, relevant_closeness = None, np.inf
+    if vector is not None and (baseline := current_baseline()):
+        sharpened, relevant_closeness = baseline.sharpened(vector), baseline.relevant_closeness
+    found = scan(access, terms=asked.terms, vector=sharpened, kinds=kinds, include_retired=include_retired)
     if not len(found):
         return []
-    rows = np.flatnonzero((scoring.coverage(found) > 0) | (found.similarity >= RELEVANT_SIMILARITY))
-    scores = scoring.score(found)
-    return _hits(access, found, scores, rows[np.argsort(-scores[rows], kind="stable")], limit)
+    scores, relevant = scoring.score(found, asked, relevant_closeness=relevant_closeness)
+    return _hits(access, found, select(found.traits, scores, relevant, limit=limit, crowding=CROWDING), vector)
 
 
 def related(
@@ -64,38 +71,39 @@ def related(
     exclude: Collection[str] = (),
     include_retired: bool = False,
 ) -> list[Hit]:
-    """Only what is about the same thing as `text`, closest first. `exclude` holds ids of entries or items.
+    """Only what is about the same thing as `text`, closest first. `exclude` holds ids of entries or of items.
 
-    `floor` is the least cosine that counts. Where there is no vector, shared keywords decide.
+    `floor` is the least cosine that counts; without it, one that suits the model is used.
+    Where there is no vector, shared keywords decide.
     """
-    terms = query_terms(text)[:MOST_TERMS]
+    terms = topic_terms(text)[:MOST_TERMS]
     found = scan(access, terms=terms, vector=vector, kinds=kinds, include_retired=include_retired)
     if not len(found):
         return []
-    coverage = scoring.coverage(found)
-    unembedded = np.isnan(found.similarity)
-    is_related = np.where(
-        unembedded,
-        coverage >= RELATED_COVERAGE,
-        found.similarity >= (RELATED_SIMILARITY if floor is None else floor),
-    )
-    excluded = [key_of(name) for name in exclude]
-    is_related &= ~np.isin(found.traits["entry"], excluded) & ~np.isin(found.traits["item"], excluded)
-    scores = np.where(unembedded, coverage, found.similarity)
-    rows = np.flatnonzero(is_related)
-    return _hits(access, found, scores, rows[np.argsort(-scores[rows], kind="stable")], limit)
+    unembedded, coverage = np.isnan(found.closeness), scoring.coverage(found)
+    wanted = unembedded & (coverage >= RELATED_COVERAGE)
+    if not unembedded.all():
+        wanted |= found.closeness >= (_related_cosine(found.closeness[~unembedded]) if floor is None else floor)
+    for name in exclude:
+        wanted &= (found.traits["entry"] != key_of(name)) & (found.traits["item"] != key_of(name))
+    scores = np.where(unembedded, coverage, found.closeness)
+    return _hits(access, found, select(found.traits, scores, wanted, limit=limit, crowding=0), vector)
 
 
-def _hits(
-    access: Access, found: Scan, scores: scoring.Scores, best_first: Iterable[int], limit: int
-) -> list[Hit]:
-    chosen: dict[int, int] = {}
-    for row in best_first:
-        if len(chosen) == limit:
-            break
-        chosen.setdefault(int(found.traits["entry"][row]), row)
-    rows = list(chosen.values())
-    passages = {passage.id: passage for passage in passages_of(access.owner.pk, found.traits[rows])}
+def _related_cosine(cosines: scoring.Scores) -> float:
+    baseline = current_baseline()
+    least = baseline.related_cosine if baseline else np.inf
+    if len(cosines) < MANY_PASSAGES:
+        return least
+    # Halfway to identical is related, however many others are too.
+    return max(least, min(float(cosines.mean() + STANDING_OUT * cosines.std()), (least + 1) / 2))
+
+
+def _hits(access: Access, found: Scan, chosen: list[tuple[int, float]], vector: Vector | None) -> list[Hit]:
+    if not chosen:
+        return []
+    records = found.traits[[row for row, _ in chosen]]
+    passages = read_passages(access, records, vector)
     now = timezone.now()
     return [
         Hit(
@@ -105,12 +113,14 @@ def _hits(
             source=passage.source,
             title=passage.title,
             text=passage.text,
-            score=float(scores[row]),
-            similarity=None if np.isnan(found.similarity[row]) else min(float(found.similarity[row]), 1.0),
+            score=score,
+            similarity=None if passage.cosine is None else min(passage.cosine, 1.0),
             expired=passage.expires_at is not None and passage.expires_at <= now,
             retired=passage.retired,
+            heading=passage.heading,
+            occurred_at=moment_of(minute),
         )
-        for row in rows
+        for (_, score), (passage_id, minute) in zip(chosen, records[["passage", "minute"]].tolist(), strict=True)
         # Another transaction may have removed it since the scan.
-        if (passage := passages.get(int(found.traits["passage"][row])))
+        if (passage := passages.get(passage_id))
     ]

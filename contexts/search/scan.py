@@ -1,8 +1,9 @@
 """Reads all that ranking may use, in one statement, for the permitted passages and no others."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.core.exceptions import EmptyResultSet
@@ -30,6 +31,29 @@ _SCAN = """
          FROM search_posting WHERE owner_id = %s AND term = ANY(%s::bigint[]))
 """
 
+_PASSAGES = """
+    SELECT id, entry_id, item, kind, source, title, heading, text, expires_at, retired, (
+        SELECT CASE WHEN model = %s THEN -(embedding <#> %b::halfvec) END
+        FROM search_signature WHERE owner_id = passage.owner_id AND passage_id = passage.id
+    )
+    FROM search_passage AS passage
+    WHERE owner_id = %s AND item_key = ANY(%b::bigint[]) AND id = ANY(%b::bigint[])
+"""
+
+
+class ReadPassage(NamedTuple):
+    id: int
+    entry_id: str
+    item: str
+    kind: str
+    source: str
+    title: str
+    heading: str
+    text: str
+    expires_at: datetime | None
+    retired: bool
+    cosine: float | None
+
 
 @dataclass(frozen=True)
 class Postings:
@@ -44,8 +68,8 @@ class Scan:
     """One row a permitted passage, in the order in which they were made."""
 
     traits: NDArray[Any]
-    # The cosine with the query; NaN where either has no vector from the current model.
-    similarity: NDArray[np.float32]
+    # The product with the query's vector; NaN where either has no vector from the current model.
+    closeness: NDArray[np.float32]
     postings: dict[str, Postings]
 
     def __len__(self) -> int:
@@ -55,7 +79,7 @@ class Scan:
 def scan(
     access: Access,
     *,
-    terms: Sequence[str],
+    terms: Iterable[str],
     vector: Vector | None,
     kinds: Collection[str] | None,
     include_retired: bool,
@@ -66,16 +90,25 @@ def scan(
         sql, parameters = permitted.values("traits", "model", "embedding").query.sql_with_params()
     except EmptyResultSet:
         return _unpack(b"", b"", keys)
-    # A null model equals nothing, so without a vector no distance is taken.
-    compared = (
-        (None, HalfVector(np.ones(1, np.float32))) if vector is None else (model_name(), HalfVector(vector))
-    )
     with binary_cursor() as cursor:
         cursor.execute(
-            _SCAN.format(permitted=sql), [*compared, *parameters, access.owner.pk, list(keys.values())]
+            _SCAN.format(permitted=sql), [*_compared(vector), *parameters, access.owner.pk, list(keys.values())]
         )
         ((rows, postings),) = cursor.fetchall()
     return _unpack(rows or b"", postings or b"", keys)
+
+
+def read_passages(access: Access, records: NDArray[Any], vector: Vector | None) -> dict[int, ReadPassage]:
+    """The text behind some rows of this caller's scan, by passage id."""
+    keys = [records["item"].tolist(), records["passage"].tolist()]
+    with binary_cursor() as cursor:
+        cursor.execute(_PASSAGES, [*_compared(vector), access.owner.pk, *keys])
+        return {row[0]: ReadPassage(*row) for row in cursor.fetchall()}
+
+
+def _compared(vector: Vector | None) -> tuple[str | None, HalfVector | None]:
+    """A null model equals none, so without a vector no product is taken."""
+    return (None, None) if vector is None else (model_name(), HalfVector(vector))
 
 
 def _wanted(access: Access, kinds: Collection[str] | None, include_retired: bool) -> Q:

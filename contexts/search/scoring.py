@@ -1,47 +1,138 @@
 """Scores the rows of a scan. Every statistic comes from the scan, so what is hidden can affect nothing."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
+from contexts.search import traits
+from contexts.search.analysis import is_lone_character
+from contexts.search.conversations import Conversations
+from contexts.search.query import Query
 from contexts.search.scan import Scan
 
 Scores = NDArray[np.float32]
+Mask = NDArray[np.bool_]
 
+# BM25's usual constants.
 SATURATION = 1.2
 LENGTH_PENALTY = 0.75
 MEANING_WEIGHT = 0.7
 
+# In a conversation, people name a thing once and then say "it". These are the shares that a note gets of
+NEARBY_WORDS = 0.5  # the words of the two notes on either side,
+QUESTION_ANSWERED = 0.4  # the score of a question just before it,
+REPLY = 0.2  # the score of the note after it,
+CONVERSATION = 0.3  # and the best score in its conversation.
 
-def rarity(scan: Scan, term: str) -> float:
-    holders = len(scan.postings[term].rows)
-    return float(np.log1p((len(scan) - holders + 0.5) / (holders + 0.5)))
+# Shares of the best score, for a passage that
+NAMED_DATE = 0.7  # is from a period that the query names,
+NAMED_SUBJECT = 0.3  # is by or about someone whom it names,
+TELLS_WHEN = 0.3  # tells a time, if it asks when,
+ONLY_ASKS = -0.15  # or ends in a question, and so is less likely to hold an answer.
+
+# People tell of a thing in the days after it happened.
+TELLING_DELAY_MINUTES = 7 * 24 * 60
+
+ENOUGH_COVERAGE = 0.4
+RARE_HOLDERS = 3
+# A miss costs more than a few stray results, so the closest few passages need only come this near to relevant.
+LONG_SHOTS = 3
+LONG_SHOT_SHARE = 0.89
 
 
-def bm25(scan: Scan) -> Scores:
-    lengths = scan.traits["length"].astype(np.float32)
-    damping = SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * lengths / max(lengths.mean(), 1))
-    scores = np.zeros(len(scan), np.float32)
-    for term, found in scan.postings.items():
-        scores[found.rows] += rarity(scan, term) * found.counts / (found.counts + damping[found.rows])
-    return scores
+def score(scan: Scan, query: Query, *, relevant_closeness: float) -> tuple[Scores, Mask]:
+    """Each row's score, and whether anything speaks for showing it at all."""
+    talk = Conversations(scan.traits["conversation"].astype(np.uint32))
+    flags = scan.traits["flags"].copy()
+    own = _fused(scan, _bm25(scan, query, talk))
+    scores = own + CONVERSATION * talk.best(own)
+    relevant = _has_evidence(scan, relevant_closeness)
+    if talk.exist:
+        asks = flags & traits.HOLDS_QUESTION > 0
+        scores += QUESTION_ANSWERED * talk.of_earlier(own * asks) + REPLY * talk.of_later(own)
+        relevant |= talk.of_earlier((relevant & asks).astype(np.float32)) > 0
+
+    named = np.array([traits.short_key(term) for term in query.terms], np.uint32)
+    lift = np.float32(NAMED_SUBJECT) * np.isin(scan.traits["subject"].astype(np.uint32), named)
+    lift += np.float32(ONLY_ASKS) * (flags & traits.ENDS_IN_QUESTION > 0)
+    if query.asks_when:
+        lift += np.float32(TELLS_WHEN) * (flags & traits.TELLS_TIME > 0)
+    if query.periods:
+        timeliness = _timeliness(scan, query)
+        lift += NAMED_DATE * timeliness
+        relevant |= timeliness == 1
+    return scores / max(float(scores.max()), 1) + lift, relevant
 
 
 def coverage(scan: Scan) -> Scores:
-    """The share of the query's terms that each row holds."""
-    held = np.zeros(len(scan), np.float32)
+    """The share of the query's terms that each row holds, rare terms counting for more."""
+    held, total = np.zeros(len(scan), np.float32), 1e-6
     for found in scan.postings.values():
-        held[found.rows] += 1
-    return held / max(len(scan.postings), 1)
+        # A term that nothing holds is no more telling than one that a single row does.
+        rarity = _rarity(max(len(found.rows), 1), len(scan))
+        held[found.rows] += rarity
+        total += rarity
+    return held / np.float32(total)
 
 
-def score(scan: Scan) -> Scores:
-    keywords = _standardised(bm25(scan))
-    embedded = ~np.isnan(scan.similarity)
+def _rarity(holders: int, rows: int) -> float:
+    return math.log1p((rows - holders + 0.5) / (holders + 0.5))
+
+
+def _bm25(scan: Scan, query: Query, talk: Conversations) -> Scores:
+    lengths = scan.traits["length"].astype(np.float32)
+    damping = SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * lengths / max(float(lengths.mean()), 1))
+    scores, credited = np.zeros((2, len(scan) + 1), np.float32)
+    for term, found in scan.postings.items():
+        if not len(found.rows):
+            continue
+        importance = _rarity(len(found.rows), len(scan)) * math.sqrt(query.terms[term])
+        weights = importance * found.counts / (found.counts + damping[found.rows])
+        if not talk.exist:
+            scores[found.rows] += weights
+            continue
+        # A row counts a term once, from wherever it is strongest.
+        before, after = talk.earlier[found.rows], talk.later[found.rows]
+        reached = np.concatenate([found.rows, before, after, talk.earlier[before], talk.later[after]])
+        np.maximum.at(credited, reached, np.concatenate([weights, *[NEARBY_WORDS * weights] * 4]))
+        scores[reached] += credited[reached]
+        credited[reached] = 0
+    return scores[:-1]
+
+
+def _fused(scan: Scan, bm25: Scores) -> Scores:
+    keywords = _standardised(bm25)
+    # A passage that waits for its vector is judged by its keywords alone, not marked down.
     meaning = keywords.copy()
-    if embedded.any():
-        meaning[embedded] = _standardised(scan.similarity[embedded])
+    if np.count_nonzero(embedded := ~np.isnan(scan.closeness)) > 1:
+        meaning[embedded] = _standardised(scan.closeness[embedded])
     return MEANING_WEIGHT * meaning + (1 - MEANING_WEIGHT) * keywords
 
 
 def _standardised(values: Scores) -> Scores:
-    return (values - values.mean()) / max(values.std(), 1e-6)
+    return (values - values.mean()) / max(float(values.std()), 1e-6)
+
+
+def _has_evidence(scan: Scan, relevant_closeness: float) -> Mask:
+    """Scores are relative, so something always comes first. These tests are not."""
+    covered = coverage(scan)
+    evident = (scan.closeness >= relevant_closeness) | (covered >= ENOUGH_COVERAGE)
+    evident |= np.isnan(scan.closeness) & (covered > 0)
+    if np.count_nonzero(scan.closeness >= relevant_closeness) < LONG_SHOTS:
+        near = np.flatnonzero(scan.closeness >= LONG_SHOT_SHARE * relevant_closeness)
+        evident[near[np.argsort(-scan.closeness[near], kind="stable")[:LONG_SHOTS]]] = True
+    for term, found in scan.postings.items():
+        if len(found.rows) <= RARE_HOLDERS and not is_lone_character(term):
+            evident[found.rows] = True
+    return evident
+
+
+def _timeliness(scan: Scan, query: Query) -> Scores:
+    """1 within a named period, fading after it. No date contradicts an undated passage, so it gets half."""
+    minutes = scan.traits["minute"].astype(np.int64)
+    starts, ends = np.array(sorted([(traits.UNDATED, traits.UNDATED), *query.periods])).T
+    latest_end = np.maximum.accumulate(ends)[np.searchsorted(starts, minutes, side="right") - 1]
+    late = np.maximum(minutes - latest_end + 1, 0).astype(np.float32)
+    fading = np.exp(-np.minimum(late / TELLING_DELAY_MINUTES, 20))
+    return np.where(minutes == traits.UNDATED, np.float32(0.5), fading)

@@ -1,4 +1,4 @@
-"""What the analyser has to be told about English."""
+"""What the analyser has to be told about English and Chinese."""
 
 
 def _words(text: str) -> list[str]:
@@ -16,6 +16,18 @@ FUNCTION_WORDS = frozenset(
     and or but if so as than then because while nor not no
     of to in on at by for from with about into onto over under up out off during through after before
     there here also just very too ever
+    """)
+)
+
+# Left out only on their own: 的 says nothing, but 目的 is a word.
+FUNCTION_CHARACTERS = frozenset("的了是在我你他她它们这那有和与也都就吗呢吧啊呀哦个什么很着把被")
+
+# Two notes that share only these are not about the same thing.
+EVERYDAY_WORDS = frozenset(
+    _words("""
+    want like love need think go get make try start keep take use prefer plan maybe really again more new good
+    thing time day today tomorrow yesterday week month year next last every
+    想 要 去 喜欢 打算 考虑 觉得 需要 应该 可能 开始 最近 今天 明天 昨天 一下 一些 非常
     """)
 )
 

@@ -2,6 +2,7 @@
 
 from django.core.exceptions import ImproperlyConfigured
 
+from oneself_site.settings.base import CELERY_BEAT_SCHEDULE
 from oneself_site.settings.environment import env
 
 # `builtin`, `off`, or with ONESELF_EMBEDDING_URL, the name of a model at that OpenAI-compatible endpoint.
@@ -10,6 +11,8 @@ ONESELF_EMBEDDING_URL: str = env.str("ONESELF_EMBEDDING_URL", default="")
 ONESELF_EMBEDDING_KEY: str = env.str("ONESELF_EMBEDDING_KEY", default="")
 # Where the built-in model comes from: a mirror of the model hub, or a folder of its files.
 ONESELF_MODEL_SOURCE: str = env.str("ONESELF_MODEL_SOURCE", default="")
+
+CELERY_BEAT_SCHEDULE["catch up embeddings"] = {"task": "contexts.search.tasks.catch_up_embeddings", "schedule": 60}
 
 if ONESELF_EMBEDDING_URL and not ONESELF_EMBEDDING_URL.startswith(("http://", "https://")):
     raise ImproperlyConfigured("ONESELF_EMBEDDING_URL must start with http:// or https://.")

@@ -27,9 +27,7 @@ class LoadedModel:
         tokenizer.truncation = Truncation(MAX_TOKENS)
         tokenizer.padding = None
         self._tokenizer = tokenizer.compile()
-        self._encoder = ctranslate2.Encoder(
-            str(folder), compute_type="int8", intra_threads=1, inter_threads=2
-        )
+        self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1, inter_threads=2)
 
     def encode(self, text: str) -> Vector:
         """One text at a time: in a batch, padding would let one text nudge the rounding of another."""

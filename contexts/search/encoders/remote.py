@@ -44,9 +44,7 @@ class RemoteEncoder:
         try:
             response = self._client.post(self._url, json=body, timeout=timeout)
         except httpx2.HTTPError as error:
-            raise EncoderUnavailable(
-                f"The embedding endpoint gave no answer ({type(error).__name__})."
-            ) from None
+            raise EncoderUnavailable(f"The embedding endpoint gave no answer ({type(error).__name__}).") from None
         if not response.is_success:
             raise EncoderUnavailable(f"The embedding endpoint answered {response.status_code}.")
         try:
