@@ -111,9 +111,7 @@ def _block_of(fact_id: str, blocks: list[FactBlock]) -> FactBlock:
 
 def _check_free(fact_id: str, blocks: list[FactBlock]) -> None:
     if any(block.fact.id == fact_id for block in blocks):
-        raise GrammarError(
-            gettext_noop("This page already has a fact “%(id)s”. Choose another id."), id=fact_id
-        )
+        raise GrammarError(gettext_noop("This page already has a fact “%(id)s”. Choose another id."), id=fact_id)
 
 
 def _records(lines: list[Line], part: Part) -> list[range]:

@@ -50,7 +50,5 @@ def one_line(value: str, *, field: str) -> str:
     """The value without its outer spaces. A line break could forge another field, so it is refused."""
     check_storable(value)
     if _LINE_BREAK.search(value):
-        raise GrammarError(
-            gettext_noop("“%(field)s” cannot hold a line break. Put it on one line."), field=field
-        )
+        raise GrammarError(gettext_noop("“%(field)s” cannot hold a line break. Put it on one line."), field=field)
     return value.strip()

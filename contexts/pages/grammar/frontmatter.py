@@ -88,11 +88,7 @@ def read(source: str, *, max_depth: int = DEEPEST) -> Node:
     starts = [0, *accumulate(map(len, _YAML_LINE.findall(source)))]
     try:
         events = yaml.parse(source, Loader=_LOADER)
-        roots = [
-            _build(event, events, starts, room=max_depth)
-            for event in events
-            if isinstance(event, yaml.NodeEvent)
-        ]
+        roots = [_build(event, events, starts, room=max_depth) for event in events if isinstance(event, yaml.NodeEvent)]
     except yaml.YAMLError as error:
         mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
         raise GrammarError(
@@ -149,9 +145,7 @@ def stated_tier(root: Node) -> str | None:
     for key, tier in stated.items():
         if tier not in TIERS:
             raise GrammarError(
-                gettext_noop(
-                    "Line %(line)s: “%(tier)s” is not a tier. Use public, recruiter, friend or private."
-                ),
+                gettext_noop("Line %(line)s: “%(tier)s” is not a tier. Use public, recruiter, friend or private."),
                 line=(root.entry(key) or (root,))[0].line,
                 tier=excerpt(tier),
             )

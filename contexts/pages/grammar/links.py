@@ -68,9 +68,7 @@ def rewrite_links(text: str, old: tuple[str, str], new: tuple[str, str], *, own_
         return f"[[{target}{found[2] or ''}]]"
 
     page = frontmatter.split(text)
-    return page.with_body(
-        "".join(_substitute(line, old, own_source, moved) + line.ending for line in scan(page.body))
-    )
+    return page.with_body("".join(_substitute(line, old, own_source, moved) + line.ending for line in scan(page.body)))
 
 
 def _words(link: Link, found: re.Match[str]) -> str:

@@ -109,7 +109,10 @@ def _merge_units(base: list[Unit], ours: list[Unit], theirs: list[Unit]) -> list
     merged = []
     for index, unit in enumerate(base):
         merged += _both(mine.inserted[index], other.inserted[index])
-        if fate := _pick(unit, mine.fates[index], other.fates[index]):
+        fates = mine.fates[index], other.fates[index]
+        if unit.fact:  # only its place is settled here: its words are merged by name, wherever it moved
+            merged += [unit] if all(fates) else []
+        elif fate := _pick(unit, *fates):
             merged.append(fate)
     return merged + _both(mine.inserted[len(base)], other.inserted[len(base)])
 

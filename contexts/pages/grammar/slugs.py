@@ -15,8 +15,7 @@ def clean_slug(text: str) -> str:
     if not slug or len(slug) > MAX_CHARACTERS or not all(map(_is_allowed, slug)) or _is_too_heavy(slug):
         raise GrammarError(
             gettext_noop(
-                "“%(name)s” cannot be a name. Use letters, digits, - and _, "
-                "up to 80 characters and 200 bytes."
+                "“%(name)s” cannot be a name. Use letters, digits, - and _, up to 80 characters and 200 bytes."
             ),
             name=excerpt(text),
         )
