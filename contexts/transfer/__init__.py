@@ -1,0 +1,1 @@
+"""Moving in and moving out: imports, the vault and exports."""
