@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 import psycopg
-from accounts.tenancy import ALL_OWNERS_SETTING
 from django.conf import settings
 from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
+from accounts.tenancy import ALL_OWNERS_SETTING
 from oneself_site.backups.archive import BackupError
 from oneself_site.local.binaries import ensure_binaries
 

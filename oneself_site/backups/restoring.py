@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from accounts.models import User
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
+from accounts.models import User
 from oneself_site.backups import archive, database
 from oneself_site.backups.archive import BackupError, Manifest
 from oneself_site.backups.storage import stored_names

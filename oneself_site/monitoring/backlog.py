@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from accounts.models import Job
 from django.db.models import Count, Min, Q
 from django.utils import timezone
 
+from accounts.models import Job
 from oneself_site.queues import QUEUES
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from accounts.models import User
 from django.db import OperationalError
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from accounts.models import User
 from oneself_site.monitoring.backlog import backlog_by_queue
 from oneself_site.monitoring.probes import redis_answers
 

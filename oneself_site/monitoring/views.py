@@ -1,4 +1,3 @@
-from accounts.errors import NotFound, Refusal, Unauthorized, Unavailable
 from django.conf import settings
 from django.db import OperationalError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -7,6 +6,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
+from accounts.errors import NotFound, Refusal, Unauthorized, Unavailable
 from oneself_site.monitoring.metrics import REGISTRY
 from oneself_site.monitoring.probes import unapplied_migrations
 

@@ -9,9 +9,7 @@ from oneself_site.local.instance import services_even_if_stopped
 
 
 class Command(BaseCommand):
-    help = (
-        "Copies the database and the stored files to one file, and verifies it. The instance can be in use."
-    )
+    help = "Copies the database and the stored files to one file, and verifies it. The instance can be in use."
     requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:

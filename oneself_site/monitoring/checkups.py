@@ -1,0 +1,169 @@
+"""What `oneself doctor` looks at. A checkup returns what it saw, or raises a `Problem` with its remedy."""
+
+import io
+import secrets
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from botocore.exceptions import BotoCoreError, ClientError
+from django.apps import apps
+from django.conf import settings
+from django.core import mail
+from django.core.files.storage import default_storage
+from django.db import OperationalError, connection
+
+from accounts.tenancy import OwnedModel
+from oneself_site.database.base import BYPASSES_ROW_SECURITY
+from oneself_site.monitoring.backlog import backlog_by_queue
+from oneself_site.monitoring.probes import redis_answers, unapplied_migrations
+
+OLDEST_POSTGRES = 17
+LONGEST_WAIT_SECONDS = 300
+GUARDED_TABLES = """
+    SELECT relname FROM pg_class
+    WHERE relrowsecurity AND relforcerowsecurity AND oid IN (SELECT polrelid FROM pg_policy)
+"""
+
+
+class Problem(Exception):
+    def __init__(self, finding: str, *, remedy: str, serious: bool = True) -> None:
+        super().__init__(finding)
+        self.remedy = remedy
+        self.serious = serious
+
+
+@dataclass(frozen=True)
+class Checkup:
+    name: str
+    look: Callable[[], str]
+    needs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    verdict: str
+    finding: str
+    remedy: str = ""
+
+
+def examine() -> Iterator[Outcome]:
+    passed = set()
+    for checkup in CHECKUPS:
+        if unmet := [name for name in checkup.needs if name not in passed]:
+            yield Outcome(checkup.name, "skipped", f"Mend {unmet[0]} first.")
+            continue
+        try:
+            yield Outcome(checkup.name, "ok", checkup.look())
+            passed.add(checkup.name)
+        except Problem as problem:
+            yield Outcome(checkup.name, "failed" if problem.serious else "warning", str(problem), problem.remedy)
+
+
+def database() -> str:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT extversion FROM pg_extension WHERE extname = 'vector'")
+            vector = cursor.fetchone()
+    except OperationalError as error:
+        raise Problem(
+            str(error).splitlines()[0],
+            remedy="Start `oneself up` with the same ONESELF_DATA_DIR, or check DATABASE_URL.",
+        ) from error
+    major = connection.get_database_version()[0]
+    if major < OLDEST_POSTGRES:
+        raise Problem(f"PostgreSQL {major} is too old.", remedy=f"Use {OLDEST_POSTGRES} or 18.")
+    if vector is None:
+        raise Problem("pgvector is missing.", remedy="As a superuser, in this database: CREATE EXTENSION vector;")
+    return f"PostgreSQL {major} with pgvector {vector[0]}."
+
+
+def migrations() -> str:
+    if unapplied := unapplied_migrations():
+        raise Problem(f"{len(unapplied)} not applied, from {unapplied[0]} on.", remedy="Run `oneself migrate`.")
+    return "All applied."
+
+
+def row_security() -> str:
+    owned = {model._meta.db_table for model in apps.get_models() if issubclass(model, OwnedModel)}
+    with connection.cursor() as cursor:
+        cursor.execute(BYPASSES_ROW_SECURITY)
+        if cursor.fetchone()[0]:
+            raise Problem(
+                "The database role is a superuser or has BYPASSRLS, so no policy binds it.",
+                remedy="Take a backup, and restore it into a database that an ordinary role owns.",
+            )
+        cursor.execute(GUARDED_TABLES)
+        unguarded = sorted(owned.difference(table for (table,) in cursor.fetchall()))
+    if unguarded:
+        raise Problem(
+            f"No forced policy on {', '.join(unguarded)}.",
+            remedy="Run ALTER TABLE … ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY. "
+            "If a policy was dropped, `oneself sqlmigrate APP 0001` shows how it is made.",
+        )
+    return f"Forced on all {len(owned)} tables of content."
+
+
+def redis() -> str:
+    if not redis_answers():
+        raise Problem(
+            "It does not answer. Reads and writes go on, but background work waits and calls are not limited.",
+            remedy="Start `oneself up` with the same ONESELF_DATA_DIR, or check REDIS_URL.",
+        )
+    return "It answers."
+
+
+def storage() -> str:
+    name = f"doctor-{secrets.token_hex(8)}"
+    try:
+        default_storage.save(name, io.BytesIO(b"probe"))
+        default_storage.open(name).close()
+        default_storage.delete(name)
+    except (OSError, BotoCoreError, ClientError) as error:
+        raise Problem(
+            f"Cannot write, read and delete a file: {error}",
+            remedy="Check ONESELF_STORAGE_URL, that its bucket or folder exists, and that there is room in it.",
+        ) from error
+    return "A file can be written, read and deleted."
+
+
+def queues() -> str:
+    backlogs = backlog_by_queue()
+    for queue, backlog in backlogs.items():
+        if backlog.failing:
+            raise Problem(
+                f"{backlog.failing} jobs on `{queue}` have failed, and will be tried again.",
+                remedy="Look in that worker's log for the error.",
+            )
+        if backlog.oldest_seconds > LONGEST_WAIT_SECONDS:
+            raise Problem(
+                f"{backlog.waiting} jobs wait on `{queue}`, the oldest for {backlog.oldest_seconds // 60:.0f} minutes.",
+                remedy=f"Check that `oneself worker {queue}` and `oneself scheduler` run. If so, add a worker.",
+                serious=False,
+            )
+    return f"{sum(backlog.waiting for backlog in backlogs.values())} jobs waiting."
+
+
+def outgoing_mail() -> str:
+    if not settings.ONESELF_SENDS_MAIL:
+        raise Problem(
+            "There is no mail server, so no address is verified and nobody can reset a password.",
+            remedy="Set EMAIL_URL before you let strangers sign up.",
+            serious=False,
+        )
+    try:
+        with mail.get_connection():
+            return "The server accepts our sign-in."
+    except OSError as error:
+        raise Problem(f"Cannot use the mail server: {error}", remedy="Check EMAIL_URL.") from error
+
+
+CHECKUPS = [
+    Checkup("database", database),
+    Checkup("migrations", migrations, needs=("database",)),
+    Checkup("row security", row_security, needs=("migrations",)),
+    Checkup("redis", redis),
+    Checkup("storage", storage),
+    Checkup("queues", queues, needs=("migrations",)),
+    Checkup("mail", outgoing_mail),
+]
