@@ -1,9 +1,10 @@
 """Fetches PostgreSQL, pgvector and Redis from conda-forge, once for all instances on a machine."""
 
-import asyncio
 import os
 import shutil
+import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from filelock import FileLock
@@ -15,9 +16,15 @@ PACKAGES = ("postgresql 18.*", "pgvector >=0.8", "redis-server 8.*")
 FOLDER = "services-pg18"
 
 
-def ensure_binaries(cache: Path) -> Path:
+def ensure_binaries(
+    cache: Path,
+    *,
+    packages: Sequence[str] = PACKAGES,
+    folder: str = FOLDER,
+    what: str = "PostgreSQL, pgvector and Redis (about 55 MB)",
+) -> Path:
     """Returns the folder that holds the programs, after fetching them if need be."""
-    prefix = cache / FOLDER
+    prefix = cache / folder
     complete = prefix / ".complete"
     if complete.exists():
         return prefix / "bin"
@@ -25,10 +32,9 @@ def ensure_binaries(cache: Path) -> Path:
     umask = os.umask(0o022)
     try:
         cache.mkdir(parents=True, exist_ok=True)
-        with FileLock(cache / f"{FOLDER}.lock"):
+        with FileLock(cache / f"{folder}.lock"):
             if not complete.exists():
-                shutil.rmtree(prefix, ignore_errors=True)
-                asyncio.run(_install(prefix=prefix, downloads=cache / "downloads"))
+                _fetch(packages, prefix=prefix, what=what)
                 complete.touch()
     except OSError as error:
         raise StartupError(
@@ -40,24 +46,13 @@ def ensure_binaries(cache: Path) -> Path:
     return prefix / "bin"
 
 
-async def _install(*, prefix: Path, downloads: Path) -> None:
-    import rattler  # large, and needed once in a machine's life
-
+def _fetch(packages: Sequence[str], *, prefix: Path, what: str) -> None:
+    sys.stderr.write(f"Fetching {what}, only this once...\n")
+    shutil.rmtree(prefix, ignore_errors=True)
     channel = os.environ.get("ONESELF_CONDA_CHANNEL") or "conda-forge"
-    sys.stderr.write("Fetching PostgreSQL, pgvector and Redis (about 55 MB, only this once)...\n")
-    try:
-        records = await rattler.solve(
-            [channel],
-            PACKAGES,
-            gateway=rattler.Gateway(cache_dir=downloads / "index", show_progress=True),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        sys.stderr.write(f"Installing {len(records)} packages in {prefix}...\n")
-        await rattler.install(records, prefix, cache_dir=downloads / "packages", execute_link_scripts=False)
-    except Exception as error:  # rattler's errors share no base class
+    script = Path(__file__).with_name("fetch.py")
+    if subprocess.run([sys.executable, "-P", script, channel, prefix, *packages], stdout=subprocess.DEVNULL).returncode:
         raise StartupError(
-            f"Could not fetch PostgreSQL and Redis: {error}\n"
-            "Check the network, set ONESELF_CONDA_CHANNEL to the address of a conda-forge mirror, "
-            "or set DATABASE_URL and REDIS_URL to servers of your own."
-        ) from error
-    shutil.rmtree(downloads, ignore_errors=True)
+            f"Could not fetch {what}. Check the network, set ONESELF_CONDA_CHANNEL to the address of a "
+            "conda-forge mirror, or set DATABASE_URL and REDIS_URL to servers of your own."
+        )
