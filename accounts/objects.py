@@ -1,0 +1,108 @@
+"""Stored objects, on a local folder or in S3. All that an account stores is under `folder_of` it."""
+
+import logging
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from boto3.exceptions import Boto3Error
+from botocore.exceptions import BotoCoreError, ClientError
+from django.core.files.base import ContentFile
+from django.core.files.storage import Storage, storages
+from django.utils.translation import gettext as _
+from storages.backends.s3 import S3Storage
+
+from accounts.errors import Unavailable
+from accounts.models import User
+
+logger = logging.getLogger(__name__)
+
+ACCOUNTS = "accounts"
+
+
+def folder_of(owner: User) -> str:
+    """After a database is lost, someone else could be given the same number or handle, but not this name."""
+    return f"{ACCOUNTS}/{owner.handle}.{owner.date_joined.astimezone(UTC):%Y%m%dT%H%M%S%f}"
+
+
+@contextmanager
+def outages() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, BotoCoreError, Boto3Error, ClientError) as error:
+        # Only the type: the error's text names the object, and so a page.
+        logger.warning("File storage is unavailable: %s", type(error).__name__)
+        raise Unavailable(_("File storage is unavailable for the moment. Try again shortly.")) from None
+
+
+def put(name: str, data: bytes) -> None:
+    """Write an object whole. A reader finds the old one or the new one, even after a crash."""
+    storage = _storage()
+    with outages():
+        if isinstance(storage, S3Storage):
+            storage.save(name, ContentFile(data))
+            return
+        draft = f"{name.rpartition('/')[0]}/.draft-{secrets.token_hex(8)}"
+        try:
+            storage.save(draft, ContentFile(data))
+            Path(storage.path(draft)).replace(storage.path(name))
+        except OSError:
+            storage.delete(draft)
+            raise
+
+
+def get(name: str) -> bytes | None:
+    with outages(), suppress(FileNotFoundError), _storage().open(name) as stored:
+        data: bytes = stored.read()
+        return data
+    return None
+
+
+def remove(name: str) -> None:
+    with outages():
+        _storage().delete(name)
+
+
+def contents(folder: str) -> dict[str, datetime]:
+    """Every object under the folder at any depth, by its path from there, with the time of its writing."""
+    storage = _storage()
+    with outages():
+        if isinstance(storage, S3Storage):
+            prefix = _key(storage, folder)
+            found = storage.bucket.objects.filter(Prefix=prefix)
+            return {each.key.removeprefix(prefix): each.last_modified for each in found if not each.key.endswith("/")}
+        root = Path(storage.path(folder))
+        return {
+            path.relative_to(root).as_posix(): datetime.fromtimestamp(path.stat().st_mtime, UTC)
+            for path in root.rglob("*")
+            if path.is_file()
+        }
+
+
+def subfolders(folder: str) -> list[str]:
+    with outages(), suppress(FileNotFoundError):
+        return sorted(f"{folder}/{name}" for name in _storage().listdir(folder)[0])
+    return []
+
+
+def remove_folder(folder: str) -> None:
+    storage = _storage()
+    with outages():
+        if isinstance(storage, S3Storage):
+            answers = storage.bucket.objects.filter(Prefix=_key(storage, folder)).delete()
+            # A batch answers 200 even when it could not delete some of its objects.
+            if any(answer.get("Errors") for answer in answers):
+                raise OSError("Some objects were not deleted.")
+        elif storage.exists(folder):
+            shutil.rmtree(storage.path(folder))
+
+
+def _storage() -> Storage:
+    return storages["default"]
+
+
+def _key(storage: S3Storage, folder: str) -> str:
+    return f"{storage.location}/{folder}/".lstrip("/")
