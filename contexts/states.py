@@ -1,0 +1,58 @@
+"""What notes and choices share: a typed form of an item's state, and the way their words are shown."""
+
+import json
+from datetime import UTC, datetime
+from typing import Annotated, Literal, Self
+
+from django.utils.translation import gettext as _
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, ValidationError
+
+from accounts.errors import Invalid
+from contexts.kinds import State
+
+TierName = Literal["public", "recruiter", "friend", "private"]
+
+# Wide enough for any life, and far enough from the ends of the calendar that every time zone can show it.
+YEARS = range(1900, 2200)
+
+
+def _in_utc(moment: datetime) -> datetime:
+    if moment.year not in YEARS:
+        raise ValueError("the year is out of range")
+    return moment.astimezone(UTC)
+
+
+# One moment has one spelling, so that equal states compare equal.
+Moment = Annotated[AwareDatetime, AfterValidator(_in_utc)]
+
+
+class TypedState(BaseModel):
+    model_config = ConfigDict(frozen=True, from_attributes=True, defer_build=True)
+
+    @classmethod
+    def read(cls, state: State) -> Self:
+        """A state can come from an export that somebody has edited."""
+        try:
+            return cls.model_validate(state)
+        except ValidationError as error:
+            field = ".".join(map(str, error.errors()[0]["loc"]))
+            raise Invalid(_("“%(field)s” is missing or not valid in this item.") % {"field": field}) from None
+
+    def as_state(self) -> State:
+        return self.model_dump(mode="json")
+
+    def but(self, **changes: object) -> Self:
+        return self.model_validate({**dict(self), **changes})
+
+
+def shortened(text: str, most: int) -> str:
+    """The start of the text, on one line."""
+    line = " ".join(text.split())
+    return line if len(line) <= most else f"{line[: most - 1]}…"
+
+
+def quoted(text: str, *, most: int) -> str:
+    """For a line of Markdown that an agent reads. Escaped, so that the words cannot pose as another line."""
+    shown = json.dumps(text[:most], ensure_ascii=False)
+    shown = shown.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)})
+    return shown if len(text) <= most else f"{shown}… (fetch it for the rest)"
