@@ -17,7 +17,8 @@ YEARS = range(1900, 2200)
 
 
 def _in_utc(moment: datetime) -> datetime:
-    if moment.year not in YEARS:
+    # A year to spare, because the same moment can fall in another year in UTC.
+    if not YEARS.start - 1 <= moment.year <= YEARS.stop:
         raise ValueError("the year is out of range")
     return moment.astimezone(UTC)
 

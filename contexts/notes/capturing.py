@@ -68,17 +68,17 @@ def capture_fragment(
     echoes = _echoes(access, note, vector, limit=MOST_ECHOES + 1)
 
     lock_account(access.owner)
-    id: str | None
+    note_id: str | None
     if first := _first_attempt(access, note, source=source, is_dated=said_at is not None):
         access.require(Level.SUGGEST, source)
-        id, written = first.public_id, Written(status="duplicate").model_dump()
+        note_id, written = first.public_id, Written(status="duplicate").model_dump()
     else:
         kind = NoteKind(None if vector is None else {content: vector})
         edit = Edit(kind, random_id(ID_PREFIX), source, None, note.as_state())
         outcome = commit(access, [edit], action="capture_fragment")
-        id, written = outcome.changes[0].item if outcome.changes else None, outcome.as_fields()
-    earlier = [NoteView.of(access, echo) for echo in echoes if echo.public_id != id]
-    return Captured(id=id, related=earlier[:MOST_ECHOES], **written)
+        note_id, written = outcome.changes[0].item if outcome.changes else None, outcome.as_fields()
+    earlier = [NoteView.of(access, echo) for echo in echoes if echo.public_id != note_id]
+    return Captured(id=note_id, related=earlier[:MOST_ECHOES], **written)
 
 
 def _placed(access: Access, moment: datetime) -> datetime:
