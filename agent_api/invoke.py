@@ -12,6 +12,7 @@ from accounts.tenancy import owner_scope
 from agent_api.operation import Operation
 from agent_api.validation import validate
 from contexts.access import Access
+from contexts.search.embedding import embed_query
 from grants.receipts.recording import record_receipt
 
 logger = logging.getLogger(__name__)
@@ -22,8 +23,6 @@ def invoke(access: Access, operation: Operation, arguments: Mapping[str, Any]) -
         raise _forbidden(operation)
     given = validate(operation, arguments)
     if operation.embeds:
-        from contexts.search.embedding import embed_query
-
         # Before the transaction, so that no lock waits for the model.
         text = given[operation.embeds]
         given["vector"] = embed_query(text) if text else None

@@ -139,6 +139,9 @@ class Access:
             }
         return replace(self, rules=rules)
 
+    def as_seen_by(self, viewer_tier: str | None) -> Self:
+        return self.narrowed(tier=Tier.named(viewer_tier)) if viewer_tier else self
+
     def sources(self) -> QuerySet[Source]:
         """The live sources that the rules reach. Not for listing: some may hold nothing in sight."""
         sources = Source.objects.filter(owner=self.owner, deleted_at=None)

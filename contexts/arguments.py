@@ -1,7 +1,7 @@
 """Checks on what callers pass in, shared by every operation."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import Any, TypeVar
 
 from django.conf import settings
@@ -51,6 +51,16 @@ def require_line(text: str, *, name: str, most: int, may_be_blank: bool = False)
     require_text(text, name=name, may_be_blank=may_be_blank)
     if len(text) > most or len(text.strip().splitlines()) > 1:
         raise Invalid(_("“%(name)s” must be one line of at most %(most)s characters.") % {"name": name, "most": most})
+
+
+def require_batch(entries: Sized, *, name: str, most: int) -> None:
+    if not entries:
+        raise Invalid(_("“%(name)s” is empty. Give at least one.") % {"name": name})
+    if len(entries) > most:
+        raise PayloadTooLarge(
+            _("“%(name)s” has %(count)s entries, and the limit is %(most)s. Send them in several calls.")
+            % {"name": name, "count": len(entries), "most": most}
+        )
 
 
 def one_page_of(

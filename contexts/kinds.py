@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from accounts.addresses import absolute
 from accounts.errors import Conflict, NotFound
 from accounts.models import Actor, User
 from contexts.access import Access, Tier
@@ -76,6 +77,12 @@ class Kind(ABC, Generic[ItemT]):
     @abstractmethod
     def path(self, item: str) -> str:
         """Where the owner sees the item in the app."""
+
+    def url(self, access: Access, item: str) -> str:
+        return absolute(self.path(item))
+
+    def is_visible(self, access: Access, item: str) -> bool:
+        return access.visible(self.model.objects.filter(public_id=item)).exists()
 
     def tier(self, state: State) -> Tier:
         return Tier.named(state.get("tier", Tier.PRIVATE.slug))

@@ -6,12 +6,11 @@ from contextlib import contextmanager
 from django.utils.translation import gettext
 
 from accounts.errors import Invalid, PayloadTooLarge
+from contexts.pages import grammar
 
 
 @contextmanager
 def grammar_refusals() -> Iterator[None]:
-    from contexts.pages import grammar
-
     try:
         yield
     except grammar.GrammarError as error:
@@ -20,7 +19,5 @@ def grammar_refusals() -> Iterator[None]:
 
 
 def clean_name(text: str) -> str:
-    from contexts.pages import grammar
-
     with grammar_refusals():
         return grammar.clean_slug(text)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import IntEnum
+from enum import IntEnum, auto
 
 from contexts.results import Seen
 
@@ -10,14 +10,16 @@ from contexts.results import Seen
 class Place(IntEnum):
     """The order of the sections, which is also their order of need."""
 
-    PINNED = 1
-    FACTS = 2
-    CHOICES = 3
-    GOALS = 4
-    TO_CONFIRM = 5
-    PAGES = 6
-    NOTES = 7
-    FILES = 8
+    PINNED = auto()
+    FACTS = auto()
+    TOPIC = auto()
+    CHOICES = auto()
+    GOALS = auto()
+    TO_CONFIRM = auto()
+    TIMELINE = auto()
+    PAGES = auto()
+    NOTES = auto()
+    FILES = auto()
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,11 @@ class Request:
     def most_lines(self) -> int:
         """No more lines than this can fit, so a kind need not read more rows."""
         return self.budget // 8 + 1
+
+    @property
+    def most_characters(self) -> int:
+        """No longer text than this can fit."""
+        return self.budget * 4 + 1
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ import json
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
@@ -19,6 +20,9 @@ from contexts.changes.signals import content_changed
 from contexts.items import random_id
 from contexts.kinds import Edit, State
 from contexts.results import Status
+
+# The same note or timeline entry from one author within this time is a retry.
+RETRY_WINDOW = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)

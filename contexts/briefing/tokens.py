@@ -1,0 +1,22 @@
+"""An estimate of tokens that needs no tokenizer, and errs on the high side for the usual ones."""
+
+import math
+import re
+
+# A common word is one token, and a long one several. Digits go in threes. Ids break at each change of kind.
+_ASCII_PIECE = re.compile(r"[A-Za-z]{1,7}|[0-9]{1,3}|[!-~\n]")
+
+
+def count_tokens(text: str) -> int:
+    """Outside ASCII, half a token a byte: 1.5 for a Chinese character, which four-a-token would count as 0.25."""
+    ascii_length = len(text.encode("ascii", "ignore"))
+    other_bytes = len(text.encode()) - ascii_length
+    return max(len(_ASCII_PIECE.findall(text)), math.ceil(ascii_length / 4)) + math.ceil(other_bytes / 2)
+
+
+def cut_to(text: str, tokens: int) -> str:
+    """The start of the text, within that many tokens."""
+    text = text[: tokens * 4]
+    while (count := count_tokens(text)) > tokens:
+        text = text[: len(text) * tokens // count]
+    return text.rstrip()

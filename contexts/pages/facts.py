@@ -1,0 +1,210 @@
+"""Remembering, forgetting and recalling facts. Each write is a small edit to the text of a page."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from accounts.errors import Invalid, NotFound
+from accounts.quotas import lock_account
+from contexts.access import Access, Level
+from contexts.arguments import one_page_of, require_text
+from contexts.changes.commit import commit
+from contexts.names import clean_name, grammar_refusals
+from contexts.pages import grammar
+from contexts.pages.lookup import page_id, visible_facts
+from contexts.pages.models import Fact
+from contexts.pages.sameness import claim_of, slot_of, subject_of
+from contexts.pages.text import read
+from contexts.pages.writing import Draft, PageWritten
+from contexts.results import Listing, Result, Seen, Unsent, Written
+from contexts.search.embedding import Vector
+from contexts.search.ranking import rank, related
+
+MOST_RELATED = 3
+MOST_RANKED = 200
+LONGEST_RELATED_TEXT = 300
+
+
+class Related(Result):
+    id: str
+    kind: str
+    text: str
+    seen: Unsent[Seen]
+
+
+class Remembered(Written):
+    id: str
+    # The statement that stood under the same key until now.
+    replaced: str | None = None
+    related: list[Related] = []
+    seen: Unsent[list[Seen]] = []
+
+
+class Recalled(Result):
+    id: str
+    entity: str
+    statement: str
+    key: str | None
+    confidence: float | None
+    valid_until: str | None
+    expired: bool
+    seen: Unsent[Seen]
+
+
+class Facts(Listing):
+    facts: list[Recalled]
+
+
+def remember(
+    access: Access,
+    *,
+    statement: str,
+    source: str = "profile",
+    slug: str = "facts",
+    entity: str = "",
+    confidence: float | None = None,
+    valid_until: str | None = None,
+    id: str | None = None,
+    key: str = "",
+    quote: str = "",
+    vector: Vector | None = None,
+) -> Remembered:
+    require_text(statement, name="statement")
+    for name, text in (("entity", entity), ("key", key), ("quote", quote)):
+        require_text(text, name=name, may_be_blank=True)
+    item = page_id(source, slug)
+    fact = grammar.Fact(
+        id=id or grammar.new_fact_id(),
+        statement=statement,
+        entity=entity,
+        confidence=confidence,
+        valid_until=valid_until or None,
+        key=key,
+        quote=quote,
+    )
+    with grammar_refusals():
+        grammar.facts.field_values(fact)
+    draft = Draft.open(access, item)
+    subject = subject_of(access.owner, entity)
+    claim, slot = claim_of(subject, statement), slot_of(subject, key)
+    in_source = visible_facts(access).filter(source=draft.source).order_by("pk")
+    old = (in_source.filter(slot=slot).first() if slot else None) or in_source.filter(claim=claim).first()
+    if old is None:
+        return _save_fact(draft, fact, None, vector)
+    if old.claim == claim:
+        if not _adds_to(old, fact, slot):
+            return Remembered(status="duplicate", id=old.public_id, seen=[Seen(old.public_id)])
+        fact = _renewed(old, fact)
+    draft = draft if old.item == item else Draft.open(access, old.item)
+    return _save_fact(draft, replace(fact, id=id or old.short_id), old, vector)
+
+
+def forget(access: Access, *, id: str, source: str | None = None, slug: str | None = None) -> PageWritten:
+    lock_account(access.owner)
+    name, _hash_sign, short_id = id.rpartition("#")
+    if name:
+        source, _slash, slug = name.partition("/")
+    if source:
+        access.require(Level.SUGGEST, clean_name(source))
+    matches = list(_named(visible_facts(access), short_id, source, slug)[:2])
+    if not matches:
+        raise NotFound(_("There is no fact “%(id)s”. recall gives the ids.") % {"id": id[:200]})
+    if len(matches) > 1:
+        raise Invalid(_("Several pages have a fact “%(id)s”. Give its full id.") % {"id": short_id})
+    draft = Draft.open(access, matches[0].item)
+    return draft.change(lambda text: grammar.remove_fact(text, short_id), action="forget")
+
+
+def recall(
+    access: Access,
+    *,
+    query: str | None = None,
+    entity: str | None = None,
+    include_expired: bool = False,
+    limit: int = 30,
+    cursor: str | None = None,
+    vector: Vector | None = None,
+) -> Facts:
+    facts = visible_facts(access, include_expired=include_expired)
+    if entity:
+        facts = facts.filter(subject=subject_of(access.owner, entity))
+    ordered: QuerySet[Fact] | Sequence[Fact] = facts.order_by("-stated_at", "pk")
+    if query and query.strip():
+        require_text(query, name="query")
+        ids = [hit.id for hit in rank(access, query=query, vector=vector, kinds=["fact"], limit=MOST_RANKED)]
+        by_id = {fact.public_id: fact for fact in facts.filter(public_id__in=ids)}
+        ordered = [by_id[id] for id in ids if id in by_id]
+    found, next_cursor = one_page_of(ordered, limit=limit, cursor=cursor)
+    return Facts(facts=[_recalled(access, fact) for fact in found], next_cursor=next_cursor)
+
+
+def _adds_to(old: Fact, new: grammar.Fact, slot: str) -> bool:
+    """Whether saying the same thing again also says something new about it."""
+    return (
+        (old.is_expired and new.valid_until != old.valid_until)
+        or new.valid_until not in (None, old.valid_until)
+        or new.confidence not in (None, old.confidence)
+        or slot not in ("", old.slot)
+    )
+
+
+def _renewed(old: Fact, new: grammar.Fact) -> grammar.Fact:
+    return replace(
+        new,
+        key=new.key or old.key,
+        quote=new.quote or old.quote,
+        confidence=old.confidence if new.confidence is None else new.confidence,
+        valid_until=new.valid_until or (None if old.is_expired else old.valid_until or None),
+    )
+
+
+def _save_fact(draft: Draft, fact: grammar.Fact, old: Fact | None, vector: Vector | None) -> Remembered:
+    with grammar_refusals():
+        if old is not None:
+            markdown = grammar.replace_fact(draft.text, old.short_id, fact)
+        else:
+            markdown = grammar.add_fact(draft.text if draft.page else "", fact)
+    hits = related(
+        draft.access,
+        text=fact.statement,
+        vector=vector,
+        kinds=["fact", "page", "timeline"],
+        limit=MOST_RELATED,
+        exclude=[old.public_id] if old else [],
+    )
+    outcome = commit(draft.access, [draft.edit_to(markdown)], action="remember")
+    warnings = read(markdown).warnings
+    if outcome.status == "pending" and (suggested := outcome.changes[0].after):
+        # A repeated suggestion answers with the id that it was given the first time.
+        same = (one for one in read(suggested["markdown"]).facts if one.statement == fact.statement.strip())
+        fact = next(same, fact)
+    return Remembered(
+        **outcome.as_fields(*warnings),
+        id=f"{draft.item}#{fact.id}",
+        replaced=old.statement if old and old.statement != fact.statement.strip() else None,
+        related=[Related(id=h.id, kind=h.kind, text=h.text[:LONGEST_RELATED_TEXT], seen=Seen(h.id)) for h in hits],
+        seen=[Seen(old.public_id)] if old else [],
+    )
+
+
+def _named(facts: QuerySet[Fact], short_id: str, source: str | None, slug: str | None) -> QuerySet[Fact]:
+    if source and slug:
+        return facts.filter(public_id=f"{page_id(source, slug)}#{short_id}")
+    if source:
+        facts = facts.filter(source=clean_name(source))
+    return facts.filter(public_id__endswith=f"/{clean_name(slug)}#{short_id}" if slug else f"#{short_id}")
+
+
+def _recalled(access: Access, fact: Fact) -> Recalled:
+    return Recalled(
+        id=fact.public_id,
+        entity=fact.entity or access.owner.handle,
+        statement=fact.statement,
+        key=fact.key or None,
+        confidence=fact.confidence,
+        valid_until=fact.valid_until or None,
+        expired=fact.is_expired,
+        seen=Seen(fact.public_id),
+    )

@@ -1,0 +1,34 @@
+"""When two facts are about the same entity, say the same thing, or fill the same key."""
+
+import hashlib
+import unicodedata
+
+from accounts.models import User
+
+# What agents call the owner when they name an entity anyway.
+_THE_OWNER = frozenset({"", "i", "me", "myself", "self", "owner", "the owner", "user", "the user", "我", "用户", "本人"})
+
+
+def subject_of(owner: User, entity: str) -> str:
+    name = _plain(entity)
+    return _digest("" if name in _THE_OWNER or name == owner.handle else name)
+
+
+def claim_of(subject: str, statement: str) -> str:
+    return _digest(f"{subject}\n{_plain(statement).rstrip('.。')}")
+
+
+def slot_of(subject: str, key: str) -> str:
+    return _digest(f"{subject}\n{_plain(key)}") if key.strip() else ""
+
+
+def digest_of(record: object) -> str:
+    return _digest(repr(record))
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
