@@ -67,6 +67,8 @@ class Actor(models.Model):
         OWNER = "owner"
         GRANT = "grant"
         IMPORT = "import"
+        # An author in history that was restored from an export.
+        FORMER = "former"
 
     owner = models.ForeignKey(User, models.CASCADE, related_name="actors")
     kind = models.CharField(max_length=10, choices=Kind)

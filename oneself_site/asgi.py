@@ -7,10 +7,13 @@ from starlette.types import ASGIApp
 def build_application() -> ASGIApp:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "oneself_site.settings")
     django_application = get_asgi_application()
-    # The gateway imports models, so it must wait for Django's set-up.
+    # These import models, so they must wait for Django's set-up.
+    from contexts.search.embedding import warm_up
     from mcp_gateway.endpoint import McpEndpoint
+    from oneself_site.monitoring.front_door import front_door
 
-    return McpEndpoint(django_application)
+    warm_up()
+    return front_door(McpEndpoint(django_application))
 
 
 application = build_application()

@@ -10,6 +10,7 @@ _MODULES = [
     "oneself_site.view_as.urls",
     "oneself_site.consent.urls",
     "agent_api.anonymous.urls",
+    "agent_api.media.urls",
     "agent_api.urls",
     "agent_api.discovery.urls",
     "grants.urls",
@@ -26,3 +27,5 @@ _MODULES = [
 ]
 
 urlpatterns: list[URLPattern | URLResolver] = [path("", include(module)) for module in _MODULES if built(module)]
+
+handler500 = "oneself_site.monitoring.outages.server_error"

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import httpx2
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -7,6 +8,7 @@ from accounts import work
 from accounts.models import Job
 from accounts.tenancy import owner_scope
 from contexts.access import Access
+from tests.agents import as_owner
 from tests.cast import make_user
 
 pytest.register_assert_rewrite("tests.support")
@@ -58,3 +60,15 @@ def run_jobs(db):
             work.run(waiting[0][0])
 
     return run
+
+
+@pytest.fixture
+def me(owner):
+    """The owner calling operations: `me.put_page(source=…, slug=…, markdown=…)`."""
+    return as_owner(owner)
+
+
+@pytest.fixture(scope="session")
+def http(live):
+    with httpx2.Client(base_url=live.url, trust_env=False, timeout=60) as client:
+        yield client

@@ -93,7 +93,8 @@ class Migration(migrations.Migration):
                 (
                     "kind",
                     models.CharField(
-                        choices=[("owner", "Owner"), ("grant", "Grant"), ("import", "Import")], max_length=10
+                        choices=[("owner", "Owner"), ("grant", "Grant"), ("import", "Import"), ("former", "Former")],
+                        max_length=10,
                     ),
                 ),
                 ("label", models.CharField(max_length=100)),

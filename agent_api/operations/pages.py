@@ -84,12 +84,21 @@ OPERATIONS = [
     Operation(tags.get_tags, f"GET {PAGE}/tags", "List a page's tags."),
     Operation(tags.add_tag, f"PUT {PAGE}/tags/{{tag:path}}", "Add a tag to a page.", needs=Level.SUGGEST),
     Operation(
-        tags.remove_tag, f"DELETE {PAGE}/tags/{{tag:path}}", "Take a tag off a page.", needs=Level.SUGGEST, destroys=True
+        tags.remove_tag,
+        f"DELETE {PAGE}/tags/{{tag:path}}",
+        "Take a tag off a page.",
+        needs=Level.SUGGEST,
+        destroys=True,
     ),
     Operation(links.get_links, f"GET {PAGE}/links", "List the pages that this one links to."),
     Operation(links.get_backlinks, f"GET {PAGE}/backlinks", "List the pages that link to this one."),
     Operation(links.add_link, "POST /links", "Write a link into a page.", needs=Level.SUGGEST, explains=_ENDS),
     Operation(
-        links.remove_link, "DELETE /links", "Take a link out of a page.", needs=Level.SUGGEST, destroys=True, explains=_ENDS
+        links.remove_link,
+        "DELETE /links",
+        "Take a link out of a page.",
+        needs=Level.SUGGEST,
+        destroys=True,
+        explains=_ENDS,
     ),
 ]

@@ -30,7 +30,9 @@ class _Card(NamedTuple):
 
 
 def page_sections(access: Access, request: Request) -> list[Section]:
-    facts = visible_facts(access, include_expired=False).alias(unkeyed=Q(slot="")).order_by("unkeyed", "-stated_at", "pk")
+    facts = (
+        visible_facts(access, include_expired=False).alias(unkeyed=Q(slot="")).order_by("unkeyed", "-stated_at", "pk")
+    )
     sections = [
         _fact_section(Place.FACTS, "Facts", facts, request, share=0.3),
         _timeline_section(access, request),
@@ -38,7 +40,9 @@ def page_sections(access: Access, request: Request) -> list[Section]:
     ]
     if not access.is_guest:
         expired = access.visible(Fact.objects.expired()).order_by("-expires_at", "pk")
-        sections.append(_fact_section(Place.TO_CONFIRM, "Expired: ask whether these still hold", expired, request, 0.05))
+        sections.append(
+            _fact_section(Place.TO_CONFIRM, "Expired: ask whether these still hold", expired, request, 0.05)
+        )
     return sections
 
 

@@ -72,5 +72,7 @@ def _page_with_history(access: Access, item: str) -> Page:
 def _state_at(page: Page, hash: str) -> State:
     state: State | None = versions_of(page).filter(version=hash).values_list("after", flat=True).first()
     if state is None:
-        raise NotFound(_("“%(page)s” has no version with that hash. get_versions lists them.") % {"page": page.public_id})
+        raise NotFound(
+            _("“%(page)s” has no version with that hash. get_versions lists them.") % {"page": page.public_id}
+        )
     return state

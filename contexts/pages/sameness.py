@@ -6,7 +6,9 @@ import unicodedata
 from accounts.models import User
 
 # What agents call the owner when they name an entity anyway.
-_THE_OWNER = frozenset({"", "i", "me", "myself", "self", "owner", "the owner", "user", "the user", "我", "用户", "本人"})
+_THE_OWNER = frozenset(
+    {"", "i", "me", "myself", "self", "owner", "the owner", "user", "the user", "我", "用户", "本人"}
+)
 
 
 def subject_of(owner: User, entity: str) -> str:

@@ -13,7 +13,7 @@ from contexts.pages.reading import list_pages
 from contexts.pages.writing import Draft, PageWritten
 from contexts.results import Listing, Result, Seen, Unsent
 from contexts.search.embedding import Vector
-from contexts.search.searching import Results, search
+from contexts.search.searching import SearchResults, search
 
 DEFAULT_SOURCE = "profile"
 
@@ -71,7 +71,7 @@ def search_context(
     limit: int = 20,
     cursor: str | None = None,
     vector: Vector | None = None,
-) -> Results:
+) -> SearchResults:
     return search(access.as_seen_by(viewer_tier), query=query, limit=limit, cursor=cursor, vector=vector)
 
 

@@ -3,6 +3,7 @@
 # ruff: noqa: F403
 from oneself_site.settings.base import *
 from oneself_site.settings.limits import *
+from oneself_site.settings.monitoring import *
 from oneself_site.settings.services import *
 
 for _name in ("web", "search", "oauth", "files", "public", "production"):

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from celery.schedules import crontab
+
 from oneself_site.settings.limits import ONESELF_REQUEST_BYTES
 
 _SITE = Path(__file__).resolve().parent.parent
@@ -26,6 +28,7 @@ _APPS = [
     "contexts.choices",
     "contexts.files",
     "contexts.transfer",
+    "contexts.transfer.vault",
     "accounts",
     "accounts.signup",
 ]
@@ -48,7 +51,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "oneself_site.static_files.StaticFilesMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -91,4 +94,5 @@ REST_FRAMEWORK = {"UNAUTHENTICATED_USER": None, "URL_FORMAT_OVERRIDE": None}
 
 CELERY_BEAT_SCHEDULE = {
     "resend overdue jobs": {"task": "accounts.tasks.resend_overdue_jobs", "schedule": 10},
+    "daily upkeep": {"task": "oneself_site.tasks.start_upkeep", "schedule": crontab(hour=3, minute=17)},
 }

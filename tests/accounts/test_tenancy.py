@@ -17,6 +17,8 @@ WITHOUT_POLICY = {
     "oauth2_provider": "credentials",
     "sessions": "credentials",
     "signup": "the sign-up policy and invitations",
+    "files.Original": "says whose file an id is",
+    "files.UploadLink": "credentials",
     "grants.Grant": "credentials",
     "grants.ApiKey": "credentials",
 }

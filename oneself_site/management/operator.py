@@ -1,0 +1,36 @@
+"""What the commands that act on an account have in common."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management.base import BaseCommand, CommandError
+from django.db import OperationalError
+
+from accounts.errors import Refusal
+from accounts.models import User
+
+
+class OperatorCommand(BaseCommand):
+    """Turns refusals, and an instance that is not running, into plain messages."""
+
+    requires_system_checks = ()
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            return super().execute(*args, **options)
+        except Refusal as refusal:
+            raise CommandError(refusal.message) from refusal
+        except ValidationError as error:
+            raise CommandError(" ".join(error.messages)) from error
+        except OperationalError as error:
+            raise CommandError(
+                "The database does not answer. Start `oneself up`, or set ONESELF_DATA_DIR or DATABASE_URL to "
+                "those of the running instance."
+            ) from error
+
+
+def user_named(handle: str) -> User:
+    user = User.objects.filter(handle=handle.strip().lower()).first()
+    if user is None:
+        raise CommandError(f"No account has the handle “{handle}”. `oneself user add` makes one.")
+    return user

@@ -1,0 +1,27 @@
+"""Daily upkeep, as one job an account so that no transaction spans owners."""
+
+from celery import shared_task
+from django.core.management import call_command
+
+from accounts.models import User
+from accounts.quotas import recount
+from accounts.tenancy import owner_scope
+from accounts.work import background
+from contexts.changes.purge import purge
+from grants.receipts.recording import purge_receipts
+
+
+@shared_task
+def start_upkeep() -> None:
+    call_command("clearsessions")
+    for owner_id in User.objects.values_list("pk", flat=True):
+        tidy_account.enqueue(owner_id)
+
+
+@background(queue="bulk")
+def tidy_account(owner_id: int, key: str) -> None:
+    owner = User.objects.get(pk=owner_id)
+    with owner_scope(owner_id):
+        purge(owner)
+        purge_receipts(owner)
+        recount(owner)
