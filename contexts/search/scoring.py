@@ -27,7 +27,7 @@ CONVERSATION = 0.3  # and the best score in its conversation.
 
 # Shares of the best score, for a passage that
 NAMED_DATE = 0.7  # is from a period that the query names,
-NAMED_SUBJECT = 0.3  # is by or about someone whom it names,
+NAMED_SUBJECT = 0.15  # is by or about someone whom it names,
 TELLS_WHEN = 0.3  # tells a time, if it asks when,
 ONLY_ASKS = -0.15  # or ends in a question, and so is less likely to hold an answer.
 
