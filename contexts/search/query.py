@@ -3,8 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from datetime import date, datetime, time
-from zoneinfo import ZoneInfo
+from datetime import date, datetime, time, tzinfo
 
 from contexts.search.analysis import query_terms
 from contexts.search.dates import periods_in
@@ -33,7 +32,7 @@ def counted_terms(text: str) -> dict[str, int]:
     return dict(Counter(query_terms(text)).most_common(MOST_TERMS))
 
 
-def read_query(text: str, *, now: datetime, zone: ZoneInfo) -> Query:
+def read_query(text: str, *, now: datetime, zone: tzinfo) -> Query:
     def midnight(day: date) -> int:
         return minute_of(datetime.combine(day, time.min, zone))
 
