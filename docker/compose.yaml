@@ -80,8 +80,15 @@ services:
   postgres:
     <<: *service
     image: pgvector/pgvector:pg18
-    # A failed statement and the detail of its error can quote a person's text.
-    command: [postgres, --jit=off, --max_connections=200, --log_min_error_statement=panic, --log_error_verbosity=terse]
+    command:
+      - postgres
+      # These two, because a failed statement and the detail of its error can quote a person's text.
+      - --log_min_error_statement=panic
+      - --log_error_verbosity=terse
+      - --jit=off
+      - --max_connections=200
+      - --random_page_cost=1.1
+      - --shared_buffers=256MB
     shm_size: 256mb
     environment:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?run ./deploy first}

@@ -27,6 +27,8 @@ usage: oneself COMMAND [--help]
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "oneself_site.settings")
+    # Our sums are small: threads for them would only take cores from requests.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     command, *arguments = sys.argv[1:] or ["--help"]
     try:
         if command in ("-h", "--help"):

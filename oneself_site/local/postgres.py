@@ -30,6 +30,8 @@ SETTINGS = {
     "port": "5432",
     "unix_socket_directories": ".",
     "jit": "off",
+    "shared_buffers": "256MB",
+    "random_page_cost": "1.1",
     "timezone": "UTC",
     "max_connections": "200",
     "log_checkpoints": "off",

@@ -13,6 +13,8 @@ from django.core.files.storage import default_storage
 from django.db import OperationalError, connection
 
 from accounts.tenancy import OwnedModel
+from contexts.search.embedding import current_encoder
+from contexts.search.encoders import EncoderUnavailable
 from oneself_site.database.base import BYPASSES_ROW_SECURITY
 from oneself_site.monitoring.backlog import backlog_by_queue
 from oneself_site.monitoring.probes import redis_answers, unapplied_migrations
@@ -85,7 +87,7 @@ def migrations() -> str:
 
 
 def row_security() -> str:
-    owned = {model._meta.db_table for model in apps.get_models() if issubclass(model, OwnedModel)}
+    owned = {each._meta.db_table for each in apps.get_models() if issubclass(each, OwnedModel)}
     with connection.cursor() as cursor:
         cursor.execute(BYPASSES_ROW_SECURITY)
         if cursor.fetchone()[0]:
@@ -127,6 +129,18 @@ def storage() -> str:
     return "A file can be written, read and deleted."
 
 
+def model() -> str:
+    encoder = current_encoder()
+    if encoder is None:
+        return "Turned off, so search uses keywords alone."
+    try:
+        encoder.prepare()
+        encoder.encode(["probe"], urgent=False)
+    except (EncoderUnavailable, OSError) as error:
+        raise Problem("There is none, so search uses keywords alone.", remedy=str(error), serious=False) from error
+    return f"{encoder.name} answers."
+
+
 def queues() -> str:
     backlogs = backlog_by_queue()
     for queue, backlog in backlogs.items():
@@ -164,6 +178,7 @@ CHECKUPS = [
     Checkup("row security", row_security, needs=("migrations",)),
     Checkup("redis", redis),
     Checkup("storage", storage),
+    Checkup("model", model),
     Checkup("queues", queues, needs=("migrations",)),
     Checkup("mail", outgoing_mail),
 ]

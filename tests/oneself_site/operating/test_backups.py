@@ -1,0 +1,170 @@
+import io
+import itertools
+import json
+import threading
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
+
+import httpx2
+import psycopg
+import pytest
+from django.core.files.storage import default_storage
+from django.core.management import CommandError, call_command
+
+from accounts.tenancy import owner_scope
+from contexts.access import Access
+from grants.keys import create_api_key
+from oneself_site.backups import database
+from oneself_site.backups.taking import take_backup
+from tests.cast import make_user
+from tests.support.operating import oneself
+
+PAGES = "/pcp/v1/pages/profile"
+
+
+def text_of(number):
+    return f"# Page {number}\r\n我不吃辣 \\. \t{number}  "
+
+
+@pytest.fixture(scope="module")
+def taken(live, django_db_blocker, tmp_path_factory):
+    """A backup taken while an agent writes numbered pages as fast as it can."""
+    path = tmp_path_factory.mktemp("backups") / "备份 1.zip"
+    with django_db_blocker.unblock():
+        owner = make_user()
+        with owner_scope(owner.pk):
+            key = create_api_key(Access.of_owner(owner), label="Writer", allow=["*:write"]).key
+        stored = default_storage.save(f"backup-test/{owner.handle}/照片.bin", io.BytesIO(bytes(range(256))))
+        acknowledged, under_way, done = [], threading.Event(), threading.Event()
+
+        def write():
+            with httpx2.Client(base_url=live.url, headers={"X-Api-Key": key}, timeout=60, trust_env=False) as agent:
+                for number in itertools.takewhile(lambda _: not done.is_set(), range(400)):
+                    agent.put(f"{PAGES}/load-{number}", json={"markdown": text_of(number)}).raise_for_status()
+                    acknowledged.append(number)
+                    if number == 2:
+                        under_way.set()
+
+        with ThreadPoolExecutor(1) as threads:
+            writer = threads.submit(write)
+            writer.add_done_callback(lambda _: under_way.set())
+            under_way.wait()
+            before = len(acknowledged)
+            try:
+                take_backup(path)
+            finally:
+                done.set()
+            writer.result()
+    yield SimpleNamespace(path=path, owner=owner, key=key, stored=stored, before=before)
+    default_storage.delete(stored)
+
+
+def rewritten(path, target, change):
+    with zipfile.ZipFile(path) as source, zipfile.ZipFile(target, "w") as copy:
+        for name in source.namelist():
+            copy.writestr(name, change(name, source.read(name)))
+    return target
+
+
+def with_manifest(path, target, edit):
+    def change(name, content):
+        if name != "manifest.json":
+            return content
+        manifest = json.loads(content)
+        edit(manifest)
+        return json.dumps(manifest)
+
+    return rewritten(path, target, change)
+
+
+def test_a_backup_taken_under_load_restores_into_an_empty_instance(taken, empty_instance, start_live):
+    restored = oneself("restore", taken.path, **empty_instance)
+    assert restored.returncode == 0, restored.stderr
+    assert Path(empty_instance["ONESELF_STORAGE_URL"], taken.stored).read_bytes() == bytes(range(256))
+
+    with (
+        start_live(**empty_instance, ONESELF_EMBEDDING_MODEL="off") as copy,
+        httpx2.Client(base_url=copy.url, headers={"X-Api-Key": taken.key}, timeout=60, trust_env=False) as agent,
+    ):
+        answers = (agent.get(f"{PAGES}/load-{number}") for number in itertools.count())
+        texts = [answer.json()["markdown"] for answer in itertools.takewhile(lambda a: a.is_success, answers)]
+        assert len(texts) >= taken.before
+        assert texts == [text_of(number) for number in range(len(texts))]
+        assert agent.put(f"{PAGES}/after", json={"markdown": "Kayak"}).json()["status"] == "saved"
+
+    with psycopg.connect(empty_instance["DATABASE_URL"]) as restored_database:
+        assert restored_database.execute("SELECT FROM changes_change").rowcount == 0, "row security was lost"
+        restored_database.execute("SELECT set_config('oneself.owner', %s, true)", [str(taken.owner.pk)])
+        changes = restored_database.execute("SELECT FROM changes_change WHERE item LIKE 'profile/load-%'").rowcount
+        assert changes == len(texts)
+
+
+def test_restore_overwrites_only_when_asked_and_a_failure_changes_nothing(taken, empty_instance, tmp_path):
+    stray = Path(empty_instance["ONESELF_STORAGE_URL"], "stray")
+    stray.parent.mkdir()
+    stray.touch()
+    with psycopg.connect(empty_instance["DATABASE_URL"], autocommit=True) as target:
+        target.execute("CREATE TABLE precious AS SELECT 1")
+
+        def untouched():
+            return stray.exists() and target.execute("SELECT to_regclass('precious')").fetchone() != (None,)
+
+        assert "add --replace" in oneself("restore", taken.path, **empty_instance).stderr
+        assert untouched()
+
+        short = with_manifest(taken.path, tmp_path / "short.zip", lambda m: m["rows"].update(accounts_user=10**6))
+        assert "missing rows of accounts_user" in oneself("restore", short, "--replace", **empty_instance).stderr
+        assert untouched()
+
+        assert oneself("restore", taken.path, "--replace", **empty_instance).returncode == 0
+        assert not stray.exists()
+        assert target.execute("SELECT to_regclass('precious')").fetchone() == (None,)
+
+
+def test_an_instance_with_accounts_is_not_empty(taken, db, settings, tmp_path):
+    settings.STORAGES = {"default": {**settings.STORAGES["default"], "OPTIONS": {"location": tmp_path}}}
+    with pytest.raises(CommandError, match="already holds data"):
+        call_command("restore", taken.path)
+
+
+def test_a_cut_or_altered_backup_is_refused(taken, tmp_path):
+    whole, damaged = taken.path.read_bytes(), tmp_path / "damaged.zip"
+    call_command("restore", taken.path, "--check", stdout=io.StringIO())
+    for length in (0, 100, len(whole) // 2, len(whole) - 1):
+        damaged.write_bytes(whole[:length])
+        with pytest.raises(CommandError, match="cut short"):
+            call_command("restore", damaged)
+    for member in ("database.dump", f"storage/{taken.stored}"):
+        rewritten(taken.path, damaged, lambda name, content, member=member: content[:-1] if name == member else content)
+        with pytest.raises(CommandError, match="damaged"):
+            call_command("restore", damaged)
+
+
+def test_a_backup_from_a_newer_version_is_refused(taken, tmp_path):
+    newer = with_manifest(taken.path, tmp_path / "newer.zip", lambda m: m["migrations"].append(["accounts", "9999"]))
+    with pytest.raises(CommandError, match="Upgrade first"):
+        call_command("restore", newer)
+
+
+def test_a_backup_is_private_and_never_replaces_a_file(taken):
+    assert taken.path.stat().st_mode & 0o077 == 0
+    with pytest.raises(CommandError, match="already exists"):
+        call_command("backup", taken.path)
+    assert list(taken.path.parent.iterdir()) == [taken.path]
+
+
+def test_files_that_come_or_go_around_the_snapshot_are_kept(db, tmp_path, monkeypatch):
+    going = default_storage.save("backup-test/going", io.BytesIO(b"old"))
+    real_snapshot = database.snapshot
+
+    def snapshot_amid_changes():
+        default_storage.save("backup-test/coming", io.BytesIO(b"new"))
+        default_storage.delete(going)
+        return real_snapshot()
+
+    monkeypatch.setattr(database, "snapshot", snapshot_amid_changes)
+    names = take_backup(tmp_path / "backup.zip").stored_names
+    default_storage.delete("backup-test/coming")
+    assert {"backup-test/going", "backup-test/coming"} <= set(names)
