@@ -45,6 +45,8 @@ def main() -> None:
 
 def _run_with_django(arguments: list[str]) -> None:
     import django
+    import psycopg
+    from botocore.exceptions import BotoCoreError, ClientError
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
     from django.db import OperationalError
@@ -54,8 +56,10 @@ def _run_with_django(arguments: list[str]) -> None:
         execute_from_command_line(["oneself", *arguments])
     except ImproperlyConfigured as error:
         raise StartupError(str(error)) from error
-    except OperationalError as error:
+    except (OperationalError, psycopg.OperationalError) as error:
         raise StartupError(
             f"Cannot reach the database: {str(error).splitlines()[0]}\n"
             "Start `oneself up` with the same ONESELF_DATA_DIR, or check DATABASE_URL."
         ) from error
+    except (BotoCoreError, ClientError) as error:
+        raise StartupError(f"Cannot use the storage: {error}\nCheck ONESELF_STORAGE_URL.") from error

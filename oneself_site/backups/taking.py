@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import IO
 
 from django.core.files.storage import default_storage
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from oneself_site.backups import archive, database
@@ -19,6 +21,8 @@ def take_backup(path: Path) -> Manifest:
     """The file appears under its name only when it is whole and has been read back."""
     if path.exists():
         raise BackupError(f"{path} already exists. Choose another name.")
+    if not MigrationRecorder(connection).has_table():
+        raise BackupError("This database holds no instance. Check ONESELF_DATA_DIR or DATABASE_URL.")
     try:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as folder:
             draft = Path(folder) / path.name

@@ -37,7 +37,7 @@ def cache_dir() -> Path:
 
 @dataclass(frozen=True)
 class Layout:
-    """The contents of one data folder. Its mode, 0700, is what keeps the sockets private."""
+    """The contents of one data folder. Each socket is kept private by the mode, 0700, of the folder it is in."""
 
     root: Path
 
