@@ -72,6 +72,6 @@ def verified(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
 
 def _check(archive: zipfile.ZipFile, name: str, expected: str) -> None:
     with archive.open(name) as member:
-        intact = hashlib.file_digest(member, "sha256").hexdigest() == expected  # type: ignore[arg-type]
+        intact = hashlib.file_digest(member, "sha256").hexdigest() == expected  # type: ignore[call-overload]
     if not intact or {"", ".."} & set(name.split("/")):
         raise zipfile.BadZipFile(name)

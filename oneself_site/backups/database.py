@@ -60,8 +60,8 @@ def snapshot() -> Iterator[Snapshot]:
 @contextmanager
 def replaced(dump: IO[bytes], *, rows: dict[str, int]) -> Iterator[None]:
     """Loads a dump in place of every table, and commits only if the counts match and the block succeeds."""
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with _program("psql", "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1", **pipes) as psql:
+    options = ["--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1"]
+    with _program("psql", *options, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as psql:
         assert psql.stdin
         assert psql.stdout
         # Errors are terse because their detail would quote a row.

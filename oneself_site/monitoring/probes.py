@@ -11,7 +11,7 @@ from redis.retry import Retry
 def redis_answers() -> bool:
     impatience = {"socket_connect_timeout": 1, "socket_timeout": 1, "retry": Retry(NoBackoff(), 0)}
     try:
-        with redis.Redis.from_url(settings.REDIS_URL, **impatience) as client:  # type: ignore[arg-type]
+        with redis.Redis.from_url(settings.REDIS_URL, **impatience) as client:
             return bool(client.ping())
     except redis.RedisError:
         return False

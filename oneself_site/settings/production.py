@@ -8,7 +8,6 @@ from django.core.exceptions import ImproperlyConfigured
 from oneself_site.settings import monitoring as _monitoring
 from oneself_site.settings import services as _services
 from oneself_site.settings.environment import env
-from oneself_site.settings.monitoring import *  # noqa: F403
 
 ONESELF_PRODUCTION: bool = env.bool("ONESELF_PRODUCTION", default=False)
 

@@ -20,6 +20,7 @@ from filelock import FileLock
 
 from oneself_site.local import postgres
 from oneself_site.local.binaries import ensure_binaries
+from oneself_site.local.instance import claimed
 from oneself_site.local.layout import Layout
 from oneself_site.local.redis import start_redis
 
@@ -37,7 +38,7 @@ def services(binaries, django_db_blocker):
     """The layout of this run's data folder, with PostgreSQL migrated and Redis running."""
     layout = Layout(settings.ONESELF_DATA_DIR)
     with ExitStack() as stack:
-        layout.create()
+        stack.enter_context(claimed(layout))
         stack.callback(start_redis(layout, binaries=binaries).stop)
         with django_db_blocker.unblock():
             _place_migrated_cluster(layout, binaries)

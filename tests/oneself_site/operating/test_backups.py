@@ -21,6 +21,8 @@ from oneself_site.backups.taking import take_backup
 from tests.cast import make_user
 from tests.support.operating import oneself
 
+pytestmark = pytest.mark.usefixtures("db")
+
 PAGES = "/pcp/v1/pages/profile"
 
 
@@ -123,7 +125,7 @@ def test_restore_overwrites_only_when_asked_and_a_failure_changes_nothing(taken,
         assert target.execute("SELECT to_regclass('precious')").fetchone() == (None,)
 
 
-def test_an_instance_with_accounts_is_not_empty(taken, db, settings, tmp_path):
+def test_an_instance_with_accounts_is_not_empty(taken, settings, tmp_path):
     settings.STORAGES = {"default": {**settings.STORAGES["default"], "OPTIONS": {"location": tmp_path}}}
     with pytest.raises(CommandError, match="already holds data"):
         call_command("restore", taken.path)
@@ -155,7 +157,7 @@ def test_a_backup_is_private_and_never_replaces_a_file(taken):
     assert list(taken.path.parent.iterdir()) == [taken.path]
 
 
-def test_files_that_come_or_go_around_the_snapshot_are_kept(db, tmp_path, monkeypatch):
+def test_files_that_come_or_go_around_the_snapshot_are_kept(tmp_path, monkeypatch):
     going = default_storage.save("backup-test/going", io.BytesIO(b"old"))
     real_snapshot = database.snapshot
 
