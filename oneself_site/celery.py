@@ -2,7 +2,8 @@
 
 import os
 
-from celery import Celery, signals
+from celery import Celery, beat, signals
+from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "oneself_site.settings")
 # Django's checks import every view, which a worker has no use for.
@@ -18,3 +19,9 @@ app.set_default()
 @signals.setup_logging.connect
 def keep_djangos_logging(**arguments: object) -> None:
     """That this has a receiver stops Celery from adding handlers of its own, which would not redact."""
+
+
+def run_scheduler() -> None:
+    """Its file remembers when each task last ran, so that a daily one survives restarts."""
+    settings.ONESELF_DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    beat.Service(app, schedule_filename=str(settings.ONESELF_DATA_DIR / "schedule")).start()

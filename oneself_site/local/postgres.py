@@ -34,6 +34,9 @@ SETTINGS = {
     "random_page_cost": "1.1",
     "timezone": "UTC",
     "max_connections": "200",
+    # These two spare four processes that would have nothing to do.
+    "io_method": "sync",
+    "max_logical_replication_workers": "0",
     "log_checkpoints": "off",
     # A failed statement and the detail of its error can quote a person's text.
     "log_min_error_statement": "panic",

@@ -18,7 +18,6 @@ from oneself_site.local import StartupError
 from oneself_site.local.instance import claimed, embedded_services, ensure_secret_key
 from oneself_site.local.layout import Layout, data_dir
 from oneself_site.local.processes import Child
-from oneself_site.queues import QUEUES
 
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 RESTART_PAUSE_SECONDS = 5
@@ -87,8 +86,9 @@ def _application(layout: Layout, listener: socket.socket) -> list[Child]:
     descriptor = listener.fileno()
     return [
         _command(layout, "Web server", "serve", f"--fd={descriptor}", pass_fds=[descriptor]),
-        *(_command(layout, f"Worker ({queue})", "worker", queue) for queue in QUEUES),
-        _command(layout, "Scheduler", "scheduler"),
+        # Each process costs 100 MB, so only the jobs that can run long get one of their own.
+        _command(layout, "Worker", "worker", "default", "embedding", "--threads=3", "--with-scheduler"),
+        _command(layout, "Bulk worker", "worker", "bulk"),
     ]
 
 

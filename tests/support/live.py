@@ -11,6 +11,7 @@ import httpx2
 import pytest
 
 from oneself_site.local.processes import Child
+from oneself_site.queues import QUEUES
 from tests.support.services import CHECKOUT
 
 # Number 0 belongs to the test process, so no worker ever takes a job that an in-process test sent.
@@ -71,13 +72,12 @@ def live(services):
 
 def _server(layout, live, listener):
     descriptor = listener.fileno()
-    arguments = ["django", "serve", f"--fd={descriptor}"]
+    arguments = ["oneself_site", "serve", f"--fd={descriptor}"]
     return _child(layout, live, "web", arguments, pass_fds=[descriptor])
 
 
 def _worker(layout, live):
-    arguments = ["celery", "--app=oneself_site.celery", "worker", "--queues=default,embedding,bulk"]
-    return _child(layout, live, "worker", [*arguments, "--pool=threads", "--concurrency=3"])
+    return _child(layout, live, "worker", ["oneself_site", "worker", *QUEUES, "--threads=3"])
 
 
 def _child(layout, live, kind, arguments, **popen_options):

@@ -8,6 +8,7 @@ import sys
 import psycopg
 import pytest
 
+from accounts.work import background
 from tests.support.services import CHECKOUT
 
 ONESELF = [sys.executable, str(CHECKOUT / "manage.py")]
@@ -25,6 +26,11 @@ def oneself(*arguments, stdin="", **environment):
     return subprocess.run(
         command, env=os.environ | environment, input=stdin, capture_output=True, text=True, timeout=180
     )
+
+
+@background()
+def nothing(owner_id, key):
+    """A job for tests of how jobs are carried."""
 
 
 @pytest.fixture

@@ -1,3 +1,6 @@
+import os
+import signal
+import threading
 import warnings
 from typing import Any
 
@@ -6,7 +9,7 @@ from celery.exceptions import SecurityWarning
 from django.core.management.base import CommandParser
 
 from contexts.search.embedding import warm_up
-from oneself_site.celery import app
+from oneself_site.celery import app, run_scheduler
 from oneself_site.management.processes import ProcessCommand
 from oneself_site.queues import QUEUES
 
@@ -16,13 +19,34 @@ class Command(ProcessCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("queues", nargs="+", choices=QUEUES)
-        parser.add_argument("--processes", type=int, default=1, help="how many jobs to do at once")
+        at_once = parser.add_mutually_exclusive_group()
+        at_once.add_argument("--processes", type=int, default=1, help="do this many jobs at once")
+        at_once.add_argument("--threads", type=int, default=1, help="the same, with one copy of the model")
+        parser.add_argument("--with-scheduler", action="store_true", help="be the instance's scheduler too")
 
-    def handle(self, *, queues: list[str], processes: int, **options: Any) -> None:
+    def handle(self, *, queues: list[str], processes: int, threads: int, with_scheduler: bool, **options: Any) -> None:
         # It concerns running as root with pickled messages, and ours are JSON.
         warnings.simplefilter("ignore", SecurityWarning)
+        pool = "prefork" if processes > 1 else "threads" if threads > 1 else "solo"
         if "embedding" in queues:
-            signals.worker_process_init.connect(lambda **_arguments: warm_up(), weak=False)
-        pool = ["--pool=solo"] if processes == 1 else ["--pool=prefork", f"--concurrency={processes}"]
-        alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-        app.start(["--quiet", "worker", f"--queues={','.join(queues)}", *pool, *alone])
+            # In the process that will do the work: a loaded model does not survive a fork.
+            started = signals.worker_process_init if pool == "prefork" else signals.worker_ready
+            started.connect(lambda **_arguments: warm_up(), weak=False)
+        if with_scheduler:
+            scheduler = threading.Thread(target=_schedule_or_stop, name="scheduler", daemon=True)
+            signals.worker_ready.connect(lambda **_arguments: scheduler.start(), weak=False)
+        app.start(
+            [
+                *("--quiet", "worker", f"--queues={','.join(queues)}"),
+                *(f"--pool={pool}", f"--concurrency={max(processes, threads)}"),
+                *("--without-gossip", "--without-mingle", "--without-heartbeat"),
+            ]
+        )
+
+
+def _schedule_or_stop() -> None:
+    try:
+        run_scheduler()
+    finally:
+        # A worker that went on alone would look healthy while nothing was swept. Stopped, it gets restarted.
+        os.kill(os.getpid(), signal.SIGTERM)

@@ -3,12 +3,16 @@ import os
 import signal
 import socket
 import subprocess
+import time
 
 import httpx2
 import psutil
+import psycopg
 import pytest
 
 from oneself_site.local.layout import Layout
+from oneself_site.local.processes import POLL_SECONDS
+from oneself_site.queues import QUEUES
 from tests.support.operating import ONESELF, oneself
 
 
@@ -36,6 +40,12 @@ class Instance:
             if text in line:
                 return line
         pytest.fail(f"`up` ended without saying {text!r}")
+
+    def wait_until(self, ready):
+        deadline = time.monotonic() + 90
+        while not ready():
+            assert time.monotonic() < deadline
+            time.sleep(POLL_SECONDS)
 
     def end(self, signal_number):
         self.process.send_signal(signal_number)
@@ -90,9 +100,22 @@ def test_only_the_web_server_has_a_port_and_it_is_on_loopback(instance):
     assert instance.layout.secret_key.stat().st_mode & 0o077 == 0
 
 
-def test_each_queue_has_a_worker_to_itself(instance):
-    commands = {" ".join(child.cmdline()[4:]) for child in psutil.Process(instance.process.pid).children()}
-    assert {"worker embedding", "worker default", "worker bulk", "scheduler"} <= commands
+def test_the_sweep_sends_lost_jobs_and_a_stuck_bulk_job_delays_no_other(instance):
+    bulk = next(child for child in psutil.Process(instance.process.pid).children() if "bulk" in child.cmdline())
+    assert oneself("user", "add", "bob", "--email=bob@example.com", **instance.environment).returncode == 0
+    bulk.suspend()
+    try:
+        with psycopg.connect(instance.layout.database_url(), autocommit=True) as database:
+            database.execute(
+                "INSERT INTO accounts_job (owner_id, task, key, queue, revision, failures, created_at, resend_at) "
+                "SELECT id, %s, queue, queue, 1, 0, now(), now() FROM accounts_user, unnest(%s::text[]) AS queue "
+                "WHERE handle = 'bob'",
+                ["tests.support.operating.nothing", list(QUEUES)],
+            )
+            waiting = "SELECT array_agg(queue) FROM accounts_job WHERE key = queue"
+            instance.wait_until(lambda: database.execute(waiting).fetchone() == (["bulk"],))
+    finally:
+        bulk.resume()
 
 
 def test_a_second_instance_is_told_where_the_first_is(instance):
