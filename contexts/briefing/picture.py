@@ -44,7 +44,8 @@ def who_am_i(
     budget = min(budget_tokens, LARGEST_BUDGET)
     viewer = access.as_seen_by(viewer_tier)
     request = Request(budget, _relevant(viewer, topic, vector))
-    opening = f"# {access.owner.handle}\nToday is {timezone.localdate(timezone=access.owner.zone)} ({access.owner.time_zone})."
+    today = timezone.localdate(timezone=access.owner.zone)
+    opening = f"# {access.owner.handle}\nToday is {today} ({access.owner.time_zone})."
     closing = _closing(access, room=budget // 3)
     frame = count_tokens(f"{opening}\n{_LEFT_OUT.format(count=999_999)}\n{closing}\n")
     sections = [section for kind in kinds() for section in kind.briefing(viewer, request)]

@@ -180,12 +180,13 @@ def _save_fact(draft: Draft, fact: grammar.Fact, old: Fact | None, vector: Vecto
         # A repeated suggestion answers with the id that it was given the first time.
         same = (one for one in read(suggested["markdown"]).facts if one.statement == fact.statement.strip())
         fact = next(same, fact)
+    id = f"{draft.item}#{fact.id}"
     return Remembered(
         **outcome.as_fields(*warnings),
-        id=f"{draft.item}#{fact.id}",
+        id=id,
         replaced=old.statement if old and old.statement != fact.statement.strip() else None,
         related=[Related(id=h.id, kind=h.kind, text=h.text[:LONGEST_RELATED_TEXT], seen=Seen(h.id)) for h in hits],
-        seen=[Seen(old.public_id)] if old else [],
+        seen=[Seen(old.public_id if old else id)] if old or outcome.status == "saved" else [],
     )
 
 

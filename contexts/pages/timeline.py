@@ -50,10 +50,9 @@ def add_timeline_entry(
         author=access.author,
         stated_at__gt=timezone.now() - RETRY_WINDOW,
     ).first()
-    if retried and draft.page:
-        return EntryWritten(
-            status="duplicate", id=retried.public_id, source=retried.source, slug=retried.slug, hash=draft.page.hash
-        )
+    if retried:
+        standing = draft.save(draft.text, action="add_timeline_entry")
+        return EntryWritten(**dict(standing) | {"status": "duplicate"}, id=retried.public_id)
     return EntryWritten(**dict(draft.save(markdown, action="add_timeline_entry")), id=f"{draft.item}#{added.id}")
 
 

@@ -18,22 +18,21 @@ from contexts.pages.kind import PAGE, page_state
 from contexts.pages.lookup import find_page, no_such_page, page_id
 from contexts.pages.models import Page
 from contexts.pages.text import read, read_head, read_new
-from contexts.results import Result, Written
+from contexts.results import Result, Seen, Unsent, Written
 
 MOST_REPLACEMENTS = 200
-
-
-class PageWritten(Written):
-    source: str
-    slug: str
-    # Of the page as it now stands, so null for a page that is deleted or still only suggested.
-    hash: str | None
 
 
 class PageHash(Result):
     source: str
     slug: str
+    # Of the page as it now stands, so null for a page that is deleted or still only suggested.
     hash: str | None
+    seen: Unsent[Seen | None]
+
+
+class PageWritten(PageHash, Written):
+    pass
 
 
 class PagesWritten(Written):
@@ -101,7 +100,8 @@ class Draft:
     def name_and_hash(self, edit: Edit, outcome: Outcome) -> dict[str, Any]:
         standing = edit.after if outcome.status == "saved" else edit.before
         hash = None if standing is None else PAGE.version(standing)
-        return {"source": self.source, "slug": self.item.partition("/")[2], "hash": hash}
+        seen = None if self.page is None and standing is None else Seen(self.item, hash or "")
+        return {"source": self.source, "slug": self.item.partition("/")[2], "hash": hash, "seen": seen}
 
     def require_hash(self, hash: str) -> None:
         """An empty hash expects no page."""
