@@ -22,6 +22,8 @@ class User(AbstractBaseUser, PermissionsMixin):
     email = models.EmailField(_("email"))
     time_zone = models.CharField(_("time zone"), max_length=64, default="UTC")
     language = models.CharField(_("language"), max_length=10, blank=True)
+    wants_daily_email = models.BooleanField(default=False)
+    reminded_on = models.DateField(null=True, blank=True)
     is_active = models.BooleanField(default=True)
     is_staff = models.BooleanField(default=False)
     date_joined = models.DateTimeField(default=timezone.now)

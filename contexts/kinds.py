@@ -18,6 +18,7 @@ from accounts.addresses import absolute
 from accounts.errors import Conflict, NotFound
 from accounts.models import Actor, User
 from contexts.access import Access, Tier
+from contexts.arguments import require_text
 from contexts.items import Item
 from contexts.results import Fetched
 
@@ -51,6 +52,11 @@ class Edit:
 class Kind(ABC, Generic[ItemT]):
     name: ClassVar[str]
     model: type[ItemT]
+    # The state of an item that exists and says nothing, if there is one. With it, two authors who each
+    # made the item can be merged, and its maker's words can be taken out of what others added.
+    empty: ClassVar[State | None] = None
+    # The key of the state that the owner may edit before accepting a suggestion.
+    text_field: ClassVar[str | None] = None
 
     @abstractmethod
     def recognises(self, id: str) -> bool:
@@ -86,6 +92,11 @@ class Kind(ABC, Generic[ItemT]):
 
     def tier(self, state: State) -> Tier:
         return Tier.named(state.get("tier", Tier.PRIVATE.slug))
+
+    def with_text(self, state: State, text: str) -> State:
+        field = str(self.text_field)
+        require_text(text, name=field)
+        return {**state, field: text}
 
     def version(self, state: State) -> str:
         return hashlib.sha256(json.dumps(state, sort_keys=True).encode()).hexdigest()

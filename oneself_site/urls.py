@@ -17,6 +17,7 @@ _MODULES = [
     "grants.oauth.urls",
     "grants.receipts.urls",
     "contexts.changes.urls",
+    "contexts.erasing.urls",
     "contexts.pages.urls",
     "contexts.notes.urls",
     "contexts.choices.urls",

@@ -13,7 +13,7 @@ PASSWORD = "a long test password"
 
 
 def make_user(name="ada", **fields):
-    handle = f"{name}-{secrets.token_hex(4)}"
+    handle = f"{name}-{secrets.token_hex(5)}"
     user = User(handle=handle, email=f"{handle}@example.com", **fields)
     user.set_password(PASSWORD)
     with transaction.atomic():

@@ -33,6 +33,8 @@ class Migration(migrations.Migration):
                 ("email", models.EmailField(max_length=254, verbose_name="email")),
                 ("time_zone", models.CharField(default="UTC", max_length=64, verbose_name="time zone")),
                 ("language", models.CharField(blank=True, max_length=10, verbose_name="language")),
+                ("wants_daily_email", models.BooleanField(default=False)),
+                ("reminded_on", models.DateField(blank=True, null=True)),
                 ("is_active", models.BooleanField(default=True)),
                 ("is_staff", models.BooleanField(default=False)),
                 ("date_joined", models.DateTimeField(default=django.utils.timezone.now)),

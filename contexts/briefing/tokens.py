@@ -3,15 +3,20 @@
 import math
 import re
 
-# A common word is one token, and a long one several. Digits go in threes. Ids break at each change of kind.
+# A common word is one token, and a long one several. Digits go in threes.
 _ASCII_PIECE = re.compile(r"[A-Za-z]{1,7}|[0-9]{1,3}|[!-~\n]")
+# Every id costs the same, so that what fits does not depend on chance.
+_RANDOM_DIGITS = re.compile(r"[0-9a-f]{10}")
+_TOKENS_OF_RANDOM_DIGITS = 7
 
 
 def count_tokens(text: str) -> int:
     """Outside ASCII, half a token a byte: 1.5 for a Chinese character, which four-a-token would count as 0.25."""
     ascii_length = len(text.encode("ascii", "ignore"))
     other_bytes = len(text.encode()) - ascii_length
-    return max(len(_ASCII_PIECE.findall(text)), math.ceil(ascii_length / 4)) + math.ceil(other_bytes / 2)
+    words, ids = _RANDOM_DIGITS.subn("", text)
+    pieces = len(_ASCII_PIECE.findall(words)) + ids * _TOKENS_OF_RANDOM_DIGITS
+    return max(pieces, math.ceil(ascii_length / 4)) + math.ceil(other_bytes / 2)
 
 
 def cut_to(text: str, tokens: int) -> str:

@@ -62,6 +62,8 @@ class Change(OwnedModel):
     # The bytes charged to the account for it.
     size = models.PositiveIntegerField(default=0)
     at = models.DateTimeField(default=timezone.now)
+    # The batch of the undo that took it back.
+    undone_by = models.UUIDField(null=True)
 
     objects = ChangeQuerySet.as_manager()
 

@@ -20,7 +20,7 @@ from contexts.pages.briefing import page_sections
 from contexts.pages.fetching import fetch_page_or_record
 from contexts.pages.models import Fact, Page
 from contexts.pages.projection import project, reproject, unproject
-from contexts.pages.text import hash_of, read, read_head
+from contexts.pages.text import hash_of, read, read_head, read_new
 from contexts.results import Fetched
 
 _GENERATED_ID = re.compile(r"\bfact_[0-9a-f]{10}\b")
@@ -34,6 +34,8 @@ def page_state(markdown: str, attached: Iterable[str] = ()) -> State:
 class PageKind(Kind[Page]):
     name = "page"
     model = Page
+    empty = page_state("")
+    text_field = "markdown"
 
     def recognises(self, id: str) -> bool:
         return "/" in id
@@ -60,6 +62,9 @@ class PageKind(Kind[Page]):
 
     def tier(self, state: State) -> Tier:
         return Tier.named(read_head(state["markdown"]).tier)
+
+    def with_text(self, state: State, text: str) -> State:
+        return page_state(text, (id for id in read_new(text).files if id in state.get("attached", ())))
 
     def version(self, state: State) -> str:
         return hash_of(state["markdown"])

@@ -94,5 +94,6 @@ REST_FRAMEWORK = {"UNAUTHENTICATED_USER": None, "URL_FORMAT_OVERRIDE": None}
 
 CELERY_BEAT_SCHEDULE = {
     "resend overdue jobs": {"task": "accounts.tasks.resend_overdue_jobs", "schedule": 10},
+    "send daily emails": {"task": "contexts.changes.tasks.send_daily_emails", "schedule": 900},
     "daily upkeep": {"task": "oneself_site.tasks.start_upkeep", "schedule": crontab(hour=3, minute=17)},
 }

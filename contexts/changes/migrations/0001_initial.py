@@ -65,6 +65,7 @@ class Migration(migrations.Migration):
                 ("before", models.JSONField(null=True)),
                 ("after", models.JSONField(null=True)),
                 ("version", models.CharField(blank=True, max_length=64)),
+                ("undone_by", models.UUIDField(null=True)),
                 ("size", models.PositiveIntegerField(default=0)),
                 ("at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
