@@ -1,0 +1,66 @@
+from collections.abc import Iterator
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.utils.cache import add_never_cache_headers
+from django.views.decorators.http import require_safe
+
+from accounts.errors import Refusal
+from accounts.ratelimit import count_call
+from accounts.tenancy import owner_scope
+from agent_api.http import refusal_response
+from agent_api.invoke import outage_refusals
+from contexts.access import Access
+from contexts.files.serving import file_response, visitors_to
+from contexts.files.sight import files_in_sight, no_such_file
+from contexts.results import Seen
+from grants.credentials import authenticate, token_in
+from grants.receipts.recording import record_receipt
+
+# One page can show many images.
+_IMAGES_A_CALL = 10
+
+
+@require_safe
+def media(request: HttpRequest, id: str, handle: str | None = None) -> HttpResponse:
+    try:
+        with outage_refusals():
+            return _serve(request, id, handle)
+    except Refusal as refusal:
+        response = refusal_response(refusal, handle=handle)
+        add_never_cache_headers(response)
+        return response
+
+
+def _serve(request: HttpRequest, id: str, handle: str | None) -> HttpResponse:
+    for access in _callers(request, id, handle):
+        if handle is not None and handle.lower() != access.owner.handle:
+            continue
+        with owner_scope(access.owner.pk):
+            file = files_in_sight(access).filter(public_id=id).first()
+            if file is None:
+                continue
+            record_receipt(access, operation="download", disclosed=[Seen(id, file.sha256)])
+        if access.actor is not None:
+            return file_response(request, access, file)
+        count_call(f"media:{access.owner.pk}:{id}", limit=settings.ONESELF_PUBLIC_CALLS_PER_MINUTE * _IMAGES_A_CALL)
+        response = file_response(request, access, file)
+        response["Access-Control-Allow-Origin"] = "*"
+        return response
+    raise no_such_file(id)
+
+
+def _callers(request: HttpRequest, id: str, handle: str | None) -> Iterator[Access]:
+    """Everyone that the request can claim to be. A cookie never counts beside a credential."""
+    if token := token_in(request.headers):
+        yield authenticate(token, path=request.path, handle=handle)
+        return
+    if not _is_embedded_elsewhere(request) and request.user.is_authenticated:
+        yield Access.of_owner(request.user)
+    yield from visitors_to(id)
+
+
+def _is_embedded_elsewhere(request: HttpRequest) -> bool:
+    """Another origin's page, an uploaded site among them, must not show what only the owner's cookie opens."""
+    is_foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+    return is_foreign and request.headers.get("Sec-Fetch-Dest") != "document"

@@ -1,0 +1,1 @@
+"""Uploaded files: their originals, their text, and who may have them."""

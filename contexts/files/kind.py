@@ -1,0 +1,84 @@
+import re
+
+from django.urls import reverse
+
+from accounts.models import Actor
+from contexts.access import Access
+from contexts.briefing.sections import Line, Place, Request, Section
+from contexts.files import extraction, originals
+from contexts.files.formats import FORMATS
+from contexts.files.models import File, media_url
+from contexts.files.reading import extract_file
+from contexts.files.sight import file_in_sight, files_in_sight
+from contexts.kinds import Edit, Kind, State
+from contexts.results import Fetched, Seen
+
+FILE_ID = re.compile(r"file_[0-9a-f]{20}")
+
+
+class FileKind(Kind[File]):
+    """A file never changes: it is there or it is not. Its bytes are stored before its state is committed."""
+
+    name = "file"
+    model = File
+
+    def recognises(self, id: str) -> bool:
+        return FILE_ID.fullmatch(id) is not None
+
+    def state_of(self, row: File) -> State:
+        return {"name": row.name, "media_type": row.media_type, "byte_size": row.byte_size, "sha256": row.sha256}
+
+    def fill(self, row: File, state: State, *, author: Actor | None) -> None:
+        row.name, row.media_type = state["name"], state["media_type"]
+        row.byte_size, row.sha256 = state["byte_size"], state["sha256"]
+        row.save()
+        extraction.refresh(row)
+
+    def clear(self, row: File) -> None:
+        extraction.forget_text(row)
+
+    def destroy(self, row: File) -> None:
+        originals.release(row.owner_id, row.public_id)
+        super().destroy(row)
+
+    def describe(self, state: State) -> str:
+        return f"{state['name']} ({FORMATS[state['media_type']].label}, {state['byte_size']:,} B)"
+
+    def gist(self, edit: Edit) -> list[str]:
+        subject = edit.source if edit.before is None else edit.item
+        return [subject, *(state["sha256"] if state else "" for state in (edit.before, edit.after))]
+
+    def version(self, state: State) -> str:
+        return str(state["sha256"])
+
+    def path(self, item: str) -> str:
+        return reverse("files:read", args=[item])
+
+    def url(self, access: Access, item: str) -> str:
+        return media_url(item)
+
+    def is_visible(self, access: Access, item: str) -> bool:
+        return files_in_sight(access).filter(public_id=item).exists()
+
+    def fetch(self, access: Access, id: str) -> Fetched:
+        file = file_in_sight(access, id)
+        read = extract_file(access, id=id)
+        metadata = {"kind": self.name, "media_type": file.media_type, "byte_size": file.byte_size}
+        metadata |= read.model_dump(include={"status", "message", "next_cursor"})
+        if read.next_cursor:
+            metadata["message"] = "This is the start. Pass next_cursor to extract_file for the rest."
+        return Fetched(id=id, title=file.name, text=read.text, url=file.url, metadata=metadata, seen=read.seen)
+
+    def briefing(self, access: Access, request: Request) -> list[Section]:
+        files = files_in_sight(access).order_by("-created_at", "-pk")
+        recent = list(files[: request.most_lines])
+        relevant = [file for file in files.filter(public_id__in=list(request.relevant)) if file not in recent]
+        lines = [
+            Line(Seen(file.public_id, file.sha256), f"- {file.name} ({file.format.label}, {file.public_id})")
+            for file in recent + relevant
+        ]
+        total = files.count() if len(recent) == request.most_lines else len(recent)
+        return [Section(Place.FILES, "Files (read one with extract_file)", lines, total, share=0.05)]
+
+
+FILES = FileKind()

@@ -1,0 +1,99 @@
+"""The bytes of files, in storage, and what they count against the quota."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts import objects
+from accounts.errors import Unavailable
+from accounts.models import User
+from accounts.quotas import charge, lock_account
+from accounts.tenancy import owner_scope
+from accounts.work import background
+from contexts.changes.models import Change, Suggestion
+from contexts.files.models import File, Original, UploadLink
+
+# An object this young may belong to an upload that has not committed yet.
+_STRAY_AFTER = timedelta(days=1)
+
+
+def original_name(folder: str, id: str) -> str:
+    return f"{folder}/files/{id}"
+
+
+def find_original(owner: User, id: str) -> bytes | None:
+    return objects.get(original_name(objects.folder_of(owner), id))
+
+
+def read_original(owner: User, id: str) -> bytes:
+    data = find_original(owner, id)
+    if data is None:
+        raise Unavailable(_("This file is missing from storage. Tell whoever runs this site."))
+    return data
+
+
+@contextmanager
+def storing(owner: User, id: str, data: bytes) -> Iterator[None]:
+    """Store the bytes of a new file before its rows are written, and take them back unless `claim` keeps them."""
+    name = original_name(objects.folder_of(owner), id)
+    objects.put(name, data)
+    is_claimed = False
+    try:
+        with transaction.atomic():
+            yield
+            is_claimed = Original.objects.filter(owner=owner, item=id).exists()
+    finally:
+        if not is_claimed:
+            with suppress(Unavailable):
+                objects.remove(name)
+
+
+def claim(owner: User, id: str, *, sha256: str, size: int) -> None:
+    fingerprint = hashlib.sha256(f"{id}:{sha256}".encode()).hexdigest()
+    Original.objects.create(owner=owner, item=id, fingerprint=fingerprint, size=size)
+    charge(owner.pk, size=size)
+
+
+def release(owner_id: int, id: str) -> None:
+    if original := Original.objects.filter(owner_id=owner_id, item=id).first():
+        original.delete()
+        charge(owner_id, size=-original.size)
+    discard_original.enqueue(owner_id, id)
+
+
+@background()
+def discard_original(owner_id: int, id: str) -> None:
+    owner = User.objects.get(pk=owner_id)
+    with owner_scope(owner_id):
+        # An import may be bringing the same id back.
+        lock_account(owner)
+        if not Original.objects.filter(owner=owner, item=id).exists():
+            objects.remove(original_name(objects.folder_of(owner), id))
+
+
+def holders_of(id: str) -> list[User]:
+    """The account that first had this id, and those that imported the same bytes under it."""
+    originals = list(Original.objects.filter(item=id).select_related("owner").order_by("pk")[:10])
+    return [each.owner for each in originals if each.fingerprint == originals[0].fingerprint]
+
+
+def tidy_originals(owner: User) -> None:
+    """Drop the bytes of rejected suggestions and of uploads that a crash cut short, and expired upload URLs."""
+    stored = objects.contents(original_name(objects.folder_of(owner), "").rstrip("/"))
+    with owner_scope(owner.pk):
+        lock_account(owner)
+        UploadLink.objects.filter(owner=owner, expires_at__lt=timezone.now()).delete()
+        suggested = Change.objects.filter(owner=owner, kind="file", suggestion__status=Suggestion.Status.PENDING)
+        wanted = {
+            *File.with_deleted.filter(owner=owner).values_list("public_id", flat=True),
+            *suggested.values_list("item", flat=True),
+        }
+        claimed = set(Original.objects.filter(owner=owner).values_list("item", flat=True))
+        strays = {item for item, written_at in stored.items() if written_at < timezone.now() - _STRAY_AFTER}
+        for item in (claimed | strays) - wanted:
+            release(owner.pk, item)
