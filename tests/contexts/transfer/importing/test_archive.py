@@ -1,10 +1,8 @@
 import io
 import stat
 import struct
-import tracemalloc
 import unicodedata
 import zipfile
-from contextlib import contextmanager
 
 import pytest
 from hypothesis import given, settings
@@ -12,7 +10,7 @@ from hypothesis import strategies as st
 
 from accounts.errors import Invalid, PayloadTooLarge
 from contexts.transfer.importing.archive import Limits, open_archive
-from tests.contexts.transfer.importing.packing import LegacyName, zipped
+from tests.contexts.transfer.importing.packing import LegacyName, memory_under, zipped
 
 
 def contents(data, **options):
@@ -23,16 +21,6 @@ def contents(data, **options):
 def refusals(data):
     with open_archive(io.BytesIO(data)) as archive:
         return {refusal.path: refusal.reason for refusal in archive.refused}
-
-
-@contextmanager
-def memory_under(megabytes):
-    tracemalloc.start()
-    try:
-        yield
-        assert tracemalloc.get_traced_memory()[1] < megabytes * 2**20
-    finally:
-        tracemalloc.stop()
 
 
 def test_a_folder_and_its_zip_look_the_same(tmp_path):
