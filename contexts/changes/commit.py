@@ -57,13 +57,18 @@ def commit(access: Access, edits: Sequence[Edit], *, action: str, within_quota: 
     # A savepoint, so that a caller who catches the refusal keeps none of the write.
     with transaction.atomic():
         outcome = _suggest(access, edits, action) if must_wait else _apply(access, edits, action)
-        if within_quota and any(edit.after is not None for edit in edits):
+        if within_quota and any(_takes_room(access, edit) for edit in edits):
             require_room(access.owner)
     return outcome
 
 
 def size_of(state: State | None) -> int:
     return 0 if state is None else len(json.dumps(state, ensure_ascii=False).encode())
+
+
+def _takes_room(access: Access, edit: Edit) -> bool:
+    # The owner's own cut, such as forgetting a fact, adds a version too, but is a kind of deletion.
+    return edit.after is not None and not (access.is_owner and size_of(edit.after) < size_of(edit.before))
 
 
 def _apply(access: Access, edits: Sequence[Edit], action: str) -> Outcome:

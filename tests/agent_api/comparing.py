@@ -18,4 +18,4 @@ class Neutral:
     def __call__(self, answer):
         text = json.dumps(answer, ensure_ascii=False).replace(self.handle, "HANDLE")
         text = _SIGNED_URL.sub(r"\1TOKEN", _MOMENT.sub("MOMENT", text))
-        return json.loads(self.random.sub(lambda id: self.ids.setdefault(id[0], f"ID{len(self.ids)}"), text))
+        return json.loads(self.random.sub(lambda found: self.ids.setdefault(found[0], f"ID{len(self.ids)}"), text))
