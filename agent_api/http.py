@@ -6,17 +6,22 @@ from django.http import JsonResponse
 
 from accounts.addresses import absolute
 from accounts.errors import Refusal, Unauthorized
+from agent_api import API_ROOT
+from grants.oauth.metadata import RESOURCE_METADATA
 
 # Each address is also served under a person's own.
 UNDER_HANDLE = r"^(?:u/(?P<handle>[^/]+)/)?"
 
 
-def refusal_headers(refusal: Refusal, *, handle: str | None) -> dict[str, str]:
+def under(handle: str | None, path: str = "") -> str:
+    return f"/u/{quote(handle, safe='')}{path}" if handle else path
+
+
+def refusal_headers(refusal: Refusal, *, handle: str | None, resource: str = API_ROOT) -> dict[str, str]:
+    """A 401 says where to learn how to get a token for the resource that was called."""
     if not isinstance(refusal, Unauthorized):
         return refusal.headers
-    resource = f"/u/{quote(handle, safe='')}/mcp" if handle else "/mcp"
-    metadata = absolute(f"/.well-known/oauth-protected-resource{resource}")
-    return {"WWW-Authenticate": f'Bearer resource_metadata="{metadata}"'}
+    return {"WWW-Authenticate": f'Bearer resource_metadata="{absolute(RESOURCE_METADATA + under(handle, resource))}"'}
 
 
 def refusal_response(refusal: Refusal, *, handle: str | None = None) -> JsonResponse:

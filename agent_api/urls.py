@@ -1,7 +1,6 @@
 """No route here redirects: each takes both slash forms."""
 
 from collections import defaultdict
-from urllib.parse import quote
 
 from django.http import HttpRequest, JsonResponse
 from django.urls import URLPattern, re_path
@@ -11,7 +10,7 @@ from django.views.decorators.http import require_safe
 from accounts.addresses import absolute
 from accounts.errors import NotFound
 from agent_api import API_ROOT
-from agent_api.http import UNDER_HANDLE, refusal_response
+from agent_api.http import UNDER_HANDLE, refusal_response, under
 from agent_api.openapi import openapi_document
 from agent_api.operation import Operation
 from agent_api.rest import OperationView
@@ -22,7 +21,7 @@ _ROOT = UNDER_HANDLE + API_ROOT.lstrip("/")
 
 @require_safe
 def openapi(request: HttpRequest, handle: str | None = None) -> JsonResponse:
-    return JsonResponse(openapi_document(server=absolute(f"/u/{quote(handle, safe='')}" if handle else "")))
+    return JsonResponse(openapi_document(server=absolute(under(handle))))
 
 
 @csrf_exempt

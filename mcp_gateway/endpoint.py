@@ -1,6 +1,7 @@
 """The ASGI side of MCP: which paths are ours, and who is calling."""
 
 import re
+from contextlib import suppress
 
 from django.conf import settings
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -9,15 +10,16 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from accounts.errors import Refusal
+from accounts.errors import Invalid, NotFound, Refusal, Unauthorized
 from agent_api.http import refusal_headers
+from contexts.access import Access
 from grants.credentials import authenticate, token_in
 from mcp_gateway.caller import ACCESS_KEY
 from mcp_gateway.server import build_server
 from mcp_gateway.threads import in_thread
 
 # A share link carries its token in the address, so that its reader has one thing to paste.
-_PATH = re.compile(r"(?:/u/(?P<handle>[^/]+)|/s/(?P<token>[^/]+))?/mcp/?")
+_PATH = re.compile(r"(?:/u/(?P<handle>[^/]+)|/s/(?P<token>[^/]+))?(?P<resource>/mcp/?)")
 
 
 class McpEndpoint:
@@ -42,12 +44,16 @@ class McpEndpoint:
             await self.others(scope, receive, send)
 
     async def _serve(self, address: re.Match[str], scope: Scope, receive: Receive, send: Send) -> None:
-        token = address["token"] or token_in(Headers(scope=scope))
         try:
-            access = await in_thread(authenticate, token, path=scope["path"], handle=address["handle"])
+            access = await in_thread(_access_at, address, Headers(scope=scope))
         except Refusal as refusal:
-            headers = refusal_headers(refusal, handle=address["handle"])
+            headers = refusal_headers(refusal, handle=address["handle"], resource=address["resource"])
             await JSONResponse(refusal.as_json(), refusal.status, headers)(scope, receive, send)
+            return
+        if scope["method"] != "POST":
+            # There is no session to end and nothing to stream. An idle stream would outlive a revocation.
+            wrong_method = Invalid("Send MCP messages with POST. This server keeps no sessions or streams.")
+            await JSONResponse(wrong_method.as_json(), 405, {"Allow": "POST"})(scope, receive, send)
         else:
             await self.manager.handle_request({**scope, ACCESS_KEY: access}, receive, send)
 
@@ -57,6 +63,18 @@ class McpEndpoint:
             await send({"type": "lifespan.startup.complete"})
             await receive()
         await send({"type": "lifespan.shutdown.complete"})
+
+
+def _access_at(address: re.Match[str], headers: Headers) -> Access:
+    if not address["token"]:
+        return authenticate(token_in(headers), path=address[0], handle=address["handle"])
+    # No 401 here: it would send the link's reader off to sign in to an account that they do not have.
+    with suppress(Unauthorized):
+        access = authenticate(address["token"], path=address[0])
+        # An address ends up in histories and logs, which is no place for a key that can write.
+        if access.is_guest:
+            return access
+    raise NotFound("This share link has ended, or never existed. Ask its owner for a new one.")
 
 
 def _transport_security() -> TransportSecuritySettings:

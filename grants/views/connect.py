@@ -1,0 +1,68 @@
+"""The Connect page: the set-up for each client, and the wait for its first call."""
+
+import ipaddress
+import time
+from datetime import timedelta
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+from django_htmx.http import HttpResponseStopPolling
+
+from accounts.addresses import absolute
+from contexts.access import Access
+from contexts.web import owner_view
+from grants.connections import agents_of
+from grants.views.setups import oauth_setups
+
+# How long a connection counts as new, and how long a page left open goes on asking.
+RECENT = timedelta(minutes=30)
+
+
+@require_safe
+@owner_view
+def connect(request: HttpRequest, access: Access) -> HttpResponse:
+    setups = oauth_setups(absolute("/mcp"))
+    local = _is_out_of_reach(settings.ONESELF_ORIGIN)
+    workable = next(setup for setup in setups if not (local and setup.hosted))
+    context = {
+        "setups": setups,
+        "chosen": next((setup for setup in setups if setup.slug == request.GET.get("client")), workable),
+        "url": absolute("/mcp"),
+        "own_url": absolute(f"/u/{access.owner.handle}/mcp"),
+        "local": local,
+        "port": urlsplit(settings.ONESELF_ORIGIN).port or 80,
+    }
+    return render(request, "grants/connect.html", context | _arrivals(access, until=time.time() + RECENT.seconds))
+
+
+@require_safe
+@owner_view
+def arrivals(request: HttpRequest, access: Access) -> HttpResponse:
+    until = request.GET.get("until", "")[:12]
+    if not until.isdecimal() or int(until) < time.time():
+        return HttpResponseStopPolling(headers={"HX-Reswap": "none"})
+    context = _arrivals(access, until=int(until))
+    # A screen reader would announce the same words again on every swap.
+    if context["state"] == request.GET.get("state"):
+        return HttpResponse(status=204)
+    return render(request, "grants/arrivals.html", context)
+
+
+def _arrivals(access: Access, *, until: float) -> dict[str, Any]:
+    new = agents_of(access).filter(created_at__gt=timezone.now() - RECENT, revoked_at=None).order_by("-pk")[:3]
+    state = ",".join(f"{grant.public_id}:{grant.last_used_at is not None}" for grant in new)
+    return {"arrivals": list(new), "state": state, "until": str(int(until))}
+
+
+def _is_out_of_reach(origin: str) -> bool:
+    """Whether the address means nothing on the internet: loopback, or a private network's."""
+    host = urlsplit(origin).hostname or ""
+    try:
+        return not ipaddress.ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.endswith((".localhost", ".local", ".lan", ".internal"))

@@ -1,0 +1,79 @@
+"""The Connections page, and one connection's own."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts.errors import Conflict
+from accounts.paging import paginate
+from contexts.access import EVERY_SOURCE, Access, Rule, Tier
+from contexts.web import owner_view, redirect_back
+from grants.connections import agents_of, alerts_for, get_agent, standing_of
+from grants.models import Grant
+from grants.terms import change_terms, revoke_grant, set_paused
+from grants.views.forms import TermsForm
+from grants.views.preview import form_context
+
+# Standings that an edit or a pause could not change.
+_OVER = ("revoked", "replayed", "signed_out")
+
+
+@require_safe
+@owner_view
+def connections(request: HttpRequest, access: Access) -> HttpResponse:
+    revoked = request.GET.get("show") == "revoked"
+    paged = paginate(request, agents_of(access).filter(revoked_at__isnull=not revoked), size=25)
+    context = {"paged": paged, "agents": list(map(_described, paged)), "revoked": revoked, "alerts": alerts_for(access)}
+    return render(request, "grants/connections.html", context)
+
+
+@owner_view
+def connection(request: HttpRequest, access: Access, id: str) -> HttpResponse:
+    grant = get_agent(access, id=id)
+    context = {"agent": _described(grant)}
+    if standing_of(grant) in _OVER:
+        if request.method == "POST":
+            raise Conflict(_("This connection has ended, so it cannot be changed. Connect the agent again."))
+        return render(request, "grants/connection.html", context)
+    form = TermsForm(request, access, label=grant.label, like=grant, editing=True)
+    if not form.is_valid():
+        return render(request, "grants/connection.html", context | form_context(access, form))
+    change_terms(access, id=id, terms=form.terms)
+    messages.success(request, _("Saved. It holds from the agent’s next call."))
+    return redirect("grants:connections")
+
+
+@require_POST
+@owner_view
+def pause(request: HttpRequest, access: Access, id: str, paused: bool) -> HttpResponseBase:
+    grant = get_agent(access, id=id)
+    set_paused(access, id=id, paused=paused)
+    message = _("Paused “%(name)s”. Its calls are refused until you resume it.") if paused else _("Resumed “%(name)s”.")
+    messages.success(request, message % {"name": grant.label})
+    return redirect_back(request)
+
+
+@require_POST
+@owner_view
+def revoke(request: HttpRequest, access: Access, id: str) -> HttpResponse:
+    grant = get_agent(access, id=id)
+    revoke_grant(access, id=id)
+    messages.success(request, _("Revoked “%(name)s”. Its next call will be refused.") % {"name": grant.label})
+    return redirect("grants:connections")
+
+
+def _described(grant: Grant) -> dict[str, Any]:
+    sources_by_rule: dict[Rule, list[str]] = {}
+    for source, rule in sorted(grant.access.rules.items(), key=lambda pair: (pair[0] == EVERY_SOURCE, pair[0])):
+        rest = _("every source") if len(grant.rules) == 1 else _("every other source")
+        sources_by_rule.setdefault(rule, []).append(rest if source == EVERY_SOURCE else source)
+    rules = [
+        {"level": rule.level, "sources": sources, "tier": rule.tier.slug if rule.tier < Tier.PRIVATE else ""}
+        for rule, sources in sorted(sources_by_rule.items(), key=lambda pair: -pair[0].level)
+    ]
+    standing = standing_of(grant)
+    return {"grant": grant, "rules": rules, "standing": standing, "over": standing in _OVER}

@@ -1,0 +1,132 @@
+"""The consent page, as the code flow and the device flow reach it."""
+
+from collections.abc import Callable
+
+from csp.decorators import csp_replace
+from django.conf import settings
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from oauthlib.common import Request
+from oauthlib.oauth2.rfc6749.errors import FatalClientError, InvalidClientIdError, OAuth2Error
+
+from accounts.errors import RateLimited
+from accounts.ratelimit import count_attempt
+from contexts.access import Access
+from contexts.web import owner_view
+from grants.oauth import audiences, clients, consent, devices
+from grants.oauth.consent import Asker
+from grants.oauth.models import Client, Connection
+from grants.oauth.redirects import destination_of
+from grants.oauth.wire import address_of, oauthlib_request
+from grants.views.forms import TermsForm
+from grants.views.preview import form_context
+
+# Gives the page or redirect that follows a yes (a connection) or a no (None).
+Answer = Callable[[Connection | None], HttpResponse]
+
+# People behind one address share its limit on entering codes.
+PEOPLE_PER_ADDRESS = 10
+
+
+# Chromium holds every redirect after a form to `form-action`, and a client's callback may itself redirect.
+@csp_replace({"form-action": None})
+@never_cache
+def authorize(request: HttpRequest) -> HttpResponseBase:
+    try:
+        asked = oauthlib_request(request.GET)
+        clients.consult_document(asked.client_id or "", address=address_of(request))
+    except OAuth2Error as error:
+        return _unanswerable(request, error)
+    except RateLimited as refusal:
+        return _too_often(request, refusal)
+    try:
+        asker = consent.check_authorization(asked)
+    except FatalClientError as error:
+        return _unanswerable(request, error, blocked=_is_blocked(asked.client_id))
+    except OAuth2Error as error:
+        back = consent.answer_url(asked, error=error.error, error_description=error.description)
+        # Anyone can register any address, so a stranger is never sent on to one without a click.
+        if request.user.is_authenticated:
+            return _see_other(back)
+        return _unanswerable(request, error, back=back, destination=destination_of(back))
+
+    @owner_view
+    def page(request: HttpRequest, access: Access) -> HttpResponse:
+        return _ask(request, access, asker, answer=lambda connection: _send_back(asked, connection))
+
+    response: HttpResponseBase = page(request)
+    return response
+
+
+@never_cache
+@login_required
+def device(request: HttpRequest) -> HttpResponseBase:
+    # Counted before the page's transaction opens, so that nothing can roll a guess back.
+    if request.GET.get("user_code"):
+        limit = settings.ONESELF_OAUTH_CODE_ENTRIES_PER_HOUR
+        try:
+            count_attempt(f"user-code:{request.user.pk}", limit=limit, seconds=3600)
+            count_attempt(f"user-code:{address_of(request)}", limit=limit * PEOPLE_PER_ADDRESS, seconds=3600)
+        except RateLimited as refusal:
+            return _too_often(request, refusal)
+    response: HttpResponseBase = _device_page(request)
+    return response
+
+
+@owner_view
+def _device_page(request: HttpRequest, access: Access) -> HttpResponse:
+    typed = request.GET.get("user_code", "")
+    waiting = devices.find_waiting(typed) if typed else None
+    client = waiting and Client.objects.filter(client_id=waiting.client_id, blocked_at=None).first()
+    if not (waiting and client):
+        return render(request, "grants/device.html", {"typed": typed}, status=404 if typed else 200)
+
+    def answer(connection: Connection | None) -> HttpResponse:
+        devices.answer(waiting, connection=connection)
+        return render(request, "grants/device_answered.html", {"connection": connection})
+
+    asker = Asker(client=client, resources=waiting.resource)
+    return _ask(request, access, asker, answer=answer, user_code=devices.spelled(waiting.user_code))
+
+
+def _ask(request: HttpRequest, access: Access, asker: Asker, *, answer: Answer, user_code: str = "") -> HttpResponse:
+    if request.POST.get("answer") == "deny":
+        return answer(None)
+    if others := audiences.handles_in(asker.resources) - {access.owner.handle}:
+        return render(request, "grants/other_account.html", {"handle": min(others)}, status=403)
+    earlier = consent.earlier_grant(access, asker)
+    name = asker.client.name or asker.publisher or _("An agent with no name")
+    form = TermsForm(request, access, label=name[:100], like=earlier)
+    if request.POST.get("answer") == "approve" and form.is_valid():
+        return answer(consent.approve(access, asker, terms=form.terms))
+    context = {"asker": asker, "name": name, "earlier": earlier, "user_code": user_code}
+    return render(request, "grants/consent.html", context | form_context(access, form))
+
+
+def _send_back(asked: Request, connection: Connection | None) -> HttpResponse:
+    if connection is None:
+        return _see_other(consent.answer_url(asked, error="access_denied"))
+    return _see_other(consent.answer_url(asked, code=consent.issue_code(connection, asked)))
+
+
+def _see_other(url: str) -> HttpResponse:
+    """Django's own redirects refuse an app's scheme."""
+    return HttpResponse(status=303, headers={"Location": url})
+
+
+def _is_blocked(client_id: str | None) -> bool:
+    return bool(Client.objects.filter(client_id=client_id, blocked_at__isnull=False).exists())
+
+
+def _unanswerable(request: HttpRequest, error: OAuth2Error, **context: object) -> HttpResponse:
+    context |= {"error": error, "unknown": isinstance(error, InvalidClientIdError)}
+    return render(request, "grants/bad_request.html", context, status=400)
+
+
+def _too_often(request: HttpRequest, refusal: RateLimited) -> HttpResponse:
+    response = render(request, "error.html", {"message": refusal.message}, status=refusal.status)
+    response["Retry-After"] = refusal.retry_after
+    return response
