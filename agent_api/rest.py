@@ -46,6 +46,9 @@ class OperationView(APIView):
     def allowed_methods(self) -> list[str]:
         return list(self.operations)
 
+    def perform_authentication(self, request: Request) -> None:
+        """`_access_of` does it, once the operation is known. DRF's own would forget the signed-in user."""
+
     def call(self, request: Request, handle: str | None = None, **path: str) -> Response:
         operation = self.operations.get(request.method or "")
         if operation is None:

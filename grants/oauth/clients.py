@@ -65,7 +65,7 @@ def consult_document(client_id: str, *, address: str) -> None:
     known = Client.objects.filter(client_id=client_id).first()
     if known and (known.blocked_at or known.cimd_expires_at > timezone.now()):
         return
-    failure = f"client document failed:{digest(client_id)}"
+    failure = f"unread-client-document:{digest(client_id)}"
     if len(client_id) > MOST_ID_CHARACTERS or cache.get(failure) or not _fetches.acquire(timeout=2):
         return
     try:

@@ -58,7 +58,7 @@ def revoke(request: HttpRequest) -> HttpResponse:
 def device_authorization(request: HttpRequest) -> HttpResponse:
     count_attempt(f"device:{address_of(request)}", limit=settings.ONESELF_OAUTH_REGISTRATIONS_PER_MINUTE, seconds=60)
     asked = _from_a_client(request)
-    FLOWS[DEVICE_GRANT].validate_device_authorization_request(asked)
+    FLOWS[DEVICE_GRANT].validate_client_authentication(asked)
     if DEVICE_GRANT not in asked.client.grant_types:
         raise UnauthorizedClientError(f"Register with {DEVICE_GRANT} in grant_types.")
     audiences.audience_of(asked.resources)

@@ -17,7 +17,6 @@ from accounts.errors import RateLimited
 
 View = Callable[..., HttpResponse]
 
-FORM = "application/x-www-form-urlencoded"
 MOST_BODY_BYTES = 64 * 1024
 MOST_RESOURCES = 4
 
@@ -73,7 +72,7 @@ def oauthlib_request(given: QueryDict, *, authorization: str = "") -> Request:
         raise InvalidRequestError("A parameter holds a character that is not text.")
     if authorization.lower().startswith("basic "):
         parameters["client_id"], parameters["client_secret"] = _basic_credentials(authorization)
-    request = Request("/", "POST", urlencode(parameters), {"Content-Type": FORM})
+    request = Request("/", "POST", urlencode(parameters))
     request.resources = resources
     return request
 
