@@ -26,7 +26,7 @@ prepare() {
             exit 1
         fi
         # Every package is pinned, so there is nothing to resolve.
-        "$venv/bin/pip" install --disable-pip-version-check --no-deps --no-compile \
+        "$venv/bin/pip" install --disable-pip-version-check --no-deps \
             --requirement "$root/$1" --editable "$root" >&2
         echo "$wanted" >"$venv/$1.stamp"
     fi

@@ -5,10 +5,12 @@ import re
 import secrets
 import time
 from collections.abc import Awaitable, Callable
+from functools import cache
 from typing import Any
 
 from django.conf import settings
 from django.urls import Resolver404, resolve
+from django.utils.regex_helper import normalize
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from oneself_site.monitoring import metrics
@@ -78,6 +80,14 @@ def _route_of(path: str) -> str:
     if path.startswith(str(settings.STATIC_URL)):
         return str(settings.STATIC_URL)
     try:
-        return f"/{resolve(path).route}"
+        return _readable(resolve(path).route)
     except Resolver404:
         return "unknown"
+
+
+@cache
+def _readable(route: str) -> str:
+    if route.startswith("^"):
+        shortest, names = normalize(route)[0]
+        route = shortest % {name: f"<{name}>" for name in names}
+    return f"/{route}"
