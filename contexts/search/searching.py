@@ -4,7 +4,6 @@ from collections.abc import Collection
 from datetime import date
 from typing import Literal
 
-from django.conf import settings
 from django.utils.translation import gettext as _
 
 from contexts.access import Access
@@ -81,7 +80,7 @@ def _found(access: Access, hit: Hit, terms: Collection[str]) -> Found:
         slug=hit.item.partition("/")[2] or None,
         title=hit.title,
         snippet=snippet(hit.text, terms),
-        url=settings.ONESELF_ORIGIN + kind_of(hit.id).path(hit.item),
+        url=kind_of(hit.id).url(access, hit.item),
         date=moment.astimezone(access.owner.zone).date() if moment else None,
         expired=hit.expired,
         seen=Seen(hit.id),
