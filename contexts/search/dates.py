@@ -148,9 +148,10 @@ _READERS: list[tuple[re.Pattern[str], Callable[[dict[str, str], date], list[Peri
         (rf"(?:最近|过去)(?P<count>{_COUNT}){_CHINESE_UNIT}", _recent),
         (rf"(?<!\d)(?P<count>{_COUNT}) ?{_CHINESE_UNIT}[以之]?前", _relative),
         (r"(?P<step>上上|[上这本下])个?(?:周|星期)(?P<weekday>[一二三四五六日天])", _weekday_of_week),
-        (r"(?P<step>上上|[上这本下])个?(?P<unit>周|星期|月)", _relative),
-        (r"(?P<step>[前去今明])(?P<unit>年)", _relative),
-        (r"(?P<step>[前昨今明])[天晚]", _relative),
+        # Chinese has no spaces, so the step must not be the end of another word: 马上, 过去, 以前.
+        (r"(?<![马晚早一])(?P<step>上上|[上这本下])个?(?P<unit>周|星期|月)", _relative),
+        (r"(?<![以之从过])(?P<step>[前去今明])(?P<unit>年)", _relative),
+        (r"(?<![以之从目])(?P<step>[前昨今明])[天晚]", _relative),
         (_YEAR, _year),
     ]
 ]

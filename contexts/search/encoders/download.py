@@ -13,11 +13,12 @@ from contexts.search.encoders import EncoderUnavailable
 
 REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
 REVISION = "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"
-MODEL_NAME = f"granite-107m-{REVISION[:7]}"
+MODEL_NAME = f"granite-107m@{REVISION[:7]}"
+PIECES = "sentencepiece.bpe.model"
 # A mirror is trusted to deliver the files, not to choose them.
 SHA256 = {
     "config.json": "aa3b6a5d1d6efeacdb844fb8ba773556463af2195003ad5e70a6f014d11be9cf",
-    "tokenizer.json": "7fc9e475f2ac473f070052d92b0c46ec2b91d9cd672935feb6fd837a65d33f78",
+    PIECES: "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865",
     "model.safetensors": "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283",
 }
 
@@ -82,6 +83,6 @@ def _convert(originals: Path, target: Path) -> Path:
     run = subprocess.run([sys.executable, "-P", script, originals, target], capture_output=True, text=True)
     if run.returncode:
         raise EncoderUnavailable(f"Converting the model failed ({run.returncode}): {run.stderr[-300:]}")
-    shutil.copyfile(originals / "tokenizer.json", target / "tokenizer.json")
+    shutil.copyfile(originals / PIECES, target / PIECES)
     target.chmod(0o755)
     return target

@@ -1,6 +1,8 @@
 """The built-in multilingual model, run on the CPU in this process."""
 
+import ctypes
 import logging
+import sys
 import threading
 import time
 from collections.abc import Sequence
@@ -13,6 +15,7 @@ from contexts.search.encoders import EncoderUnavailable, Vector, download, unit
 logger = logging.getLogger(__name__)
 
 MAX_TOKENS = 512
+START, END, UNKNOWN = 0, 2, 3
 FIRST_RETRY_SECONDS = 15
 LONGEST_RETRY_SECONDS = 900
 
@@ -21,17 +24,21 @@ class LoadedModel:
     def __init__(self, folder: Path) -> None:
         # Imported here so that commands and processes which never embed do not pay for them.
         import ctranslate2
-        from tokenizers import Tokenizer, Truncation
+        from sentencepiece import SentencePieceProcessor
 
-        tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
-        tokenizer.truncation = Truncation(MAX_TOKENS)
-        tokenizer.padding = None
-        self._tokenizer = tokenizer.compile()
+        # It cuts text as the model's tokenizer.json does, in a fifth of the memory that `tokenizers` takes.
+        self._pieces = SentencePieceProcessor(model_file=str(folder / download.PIECES))
         self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1, inter_threads=2)
+        # glibc would keep the 20 MB that loading has freed.
+        if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+            trim(0)
 
     def encode(self, text: str) -> Vector:
         """One text at a time: in a batch, padding would let one text nudge the rounding of another."""
-        output = self._encoder.forward_batch([self._tokenizer.encode(text).ids])
+        pieces = self._pieces.encode(text)[: MAX_TOKENS - 2]
+        # The model's ids are the pieces' plus one, apart from that of the unknown piece.
+        ids = [START, *(piece + 1 if piece else UNKNOWN for piece in pieces), END]
+        output = self._encoder.forward_batch([ids])
         return unit(np.asarray(output.last_hidden_state)[0, 0])
 
 

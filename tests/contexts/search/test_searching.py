@@ -1,0 +1,97 @@
+import pytest
+
+from accounts.tenancy import owner_scope
+from contexts.search.models import Signature
+from tests.agents import agent_for
+
+PAGE = """\
+---
+title: Boats
+---
+I keep a kayak in the shed.
+
+## Facts
+- id: fact_01
+  statement: Kayak permit is valid
+  valid_until: 2020-01-01
+
+## Timeline
+- 2024-06 | Bought a kayak
+"""
+
+
+def ids_of(answer):
+    return [found["id"] for found in answer["results"]]
+
+
+def test_every_kind_of_result_can_be_fetched(me, no_model):
+    me.put_page(source="profile", slug="boats", markdown=PAGE)
+    me.capture_fragment(content="Paint the kayak", type="todo", said_at="2025-03-09T12:00:00Z")
+
+    by_kind = {found["kind"]: found for found in me.search(q="kayak")["results"]}
+
+    assert set(by_kind) == {"page", "fact", "timeline", "note"}
+    assert all(me.fetch(id=found["id"])["url"] == found["url"] for found in by_kind.values())
+    assert [kind for kind, found in by_kind.items() if found["expired"]] == ["fact"]
+    assert (by_kind["fact"]["slug"], by_kind["note"]["date"]) == ("boats", "2025-03-09")
+    assert ids_of(me.search(query="kayak", kind="fact")) == ["profile/boats#fact_01"]
+
+
+def test_it_says_when_it_ran_on_keywords_alone(me, model, settings):
+    assert me.search(query="tea")["keywords_only"] is False
+
+    settings.ONESELF_EMBEDDING_MODEL = "off"
+
+    answer = me.search(query="tea")
+    assert answer["keywords_only"]
+    assert "keywords alone" in answer["notice"]
+
+
+def test_pages_of_results_follow_each_other_and_hold_at_most_fifty(me, no_model):
+    facts = "".join(f"- id: fact_{number}\n  statement: Tea tin {number}\n" for number in range(60))
+    me.put_page(source="profile", slug="tins", markdown=f"## Facts\n{facts}")
+
+    first = me.search(query="tea", limit=500)
+    second = me.search(query="tea", cursor=first["next_cursor"])
+
+    assert len(me.search(query="tea")["results"]) == 20
+    assert ids_of(first) + ids_of(second) == [f"profile/tins#fact_{number}" for number in range(60)]
+    assert (len(first["results"]), second["next_cursor"]) == (50, None)
+
+
+def test_a_source_narrows_a_grant_and_never_widens_it(me, owner, no_model):
+    for source in ("career", "health"):
+        me.put_page(source=source, slug="stress", markdown="Stress at work")
+    agent = agent_for(owner, "career:read")
+
+    assert ids_of(me.search(query="stress", source="health")) == ["health/stress"]
+    assert agent.search(query="stress", source="health") == agent.search(query="stress", source="nowhere")
+    assert ids_of(agent.search(query="stress")) == ["career/stress"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error"),
+    [
+        ({"query": "  "}, "invalid"),
+        ({"query": "a\x00"}, "invalid"),
+        ({"query": "\ud800"}, "invalid"),
+        ({"query": "x" * 20_000}, "payload_too_large"),
+        ({"query": "tea", "kind": "poem"}, "invalid"),
+        ({"query": "tea", "limit": 0}, "invalid"),
+        ({"query": "tea", "cursor": "next"}, "invalid"),
+    ],
+)
+def test_bad_arguments_are_refused(me, model, arguments, error):
+    assert me.search(**arguments)["error"] == error
+
+
+def test_remember_on_a_long_page_touches_one_passage(me, owner, no_model):
+    facts = "".join(f"- id: fact_{number}\n  statement: Owns stamp {number}\n" for number in range(2000))
+    me.put_page(source="profile", slug="facts", markdown=f"## Facts\n{facts}")
+    with owner_scope(owner.pk):
+        Signature.objects.update(model="already embedded")
+
+    me.remember(statement="Keeps bees")
+
+    with owner_scope(owner.pk):
+        assert Signature.objects.filter(model="").count() == 1
