@@ -1,7 +1,7 @@
 """Storing a note, and the earlier ones that it echoes."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -10,10 +10,11 @@ from accounts.errors import Invalid
 from accounts.quotas import lock_account
 from contexts.access import Access, Level
 from contexts.arguments import require_line, require_text
-from contexts.changes.commit import commit
+from contexts.changes.commit import RETRY_WINDOW, commit
 from contexts.items import random_id
 from contexts.kinds import Edit
 from contexts.names import clean_name
+from contexts.notes.echoes import echoes_of
 from contexts.notes.kind import NoteKind
 from contexts.notes.models import Note, notes_in_sight
 from contexts.notes.results import NoteView
@@ -21,12 +22,10 @@ from contexts.notes.state import ID_PREFIX, Energy, NoteState, NoteType
 from contexts.results import Written
 from contexts.search.analysis import key_of
 from contexts.search.embedding import Vector
-from contexts.search.ranking import related
 from contexts.states import YEARS, TierName
 
 MOST_ECHOES = 3
 MOST_LABELS = 30
-RETRY_WINDOW = timedelta(minutes=10)
 
 
 class Captured(Written):
@@ -65,7 +64,7 @@ def capture_fragment(
         tier=tier,
     )
     # Before the lock, so that other writes do not wait for the scan. One to spare, in case this is a retry.
-    echoes = _echoes(access, note, vector, limit=MOST_ECHOES + 1)
+    echoes = echoes_of(access, note, vector, limit=MOST_ECHOES + 1)
 
     lock_account(access.owner)
     note_id: str | None
@@ -110,14 +109,3 @@ def _first_attempt(access: Access, note: NoteState, *, source: str, is_dated: bo
         if earlier.state == (note if is_dated else note.but(said_at=earlier.said_at)):
             return earlier
     return None
-
-
-def _echoes(access: Access, note: NoteState, vector: Vector | None, *, limit: int) -> list[Note]:
-    """Notes that say much the same, then those that were given one of the same keywords."""
-    hits = related(access, text=note.content, vector=vector, kinds=[NoteKind.name], limit=limit, include_retired=True)
-    ids = [hit.id for hit in hits]
-    notes = notes_in_sight(access)
-    echoes = sorted(notes.filter(public_id__in=ids), key=lambda echo: ids.index(echo.public_id)) if ids else []
-    if note.keywords and len(echoes) < limit:
-        echoes += notes.filter(keywords__overlap=note.keywords).exclude(public_id__in=ids)[: limit - len(echoes)]
-    return echoes

@@ -3,7 +3,6 @@ from collections.abc import Mapping
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from accounts.addresses import absolute
 from accounts.models import Actor
 from contexts.access import Access, Tier
 from contexts.briefing.sections import Request, Section
@@ -22,6 +21,7 @@ from contexts.states import shortened
 class NoteKind(Kind[Note]):
     name = "note"
     model = Note
+    text_field = "content"
 
     def __init__(self, vectors: Mapping[str, Vector] | None = None) -> None:
         """`vectors` are those that a call has made already, by their text, so that the index need not."""
@@ -88,7 +88,7 @@ class NoteKind(Kind[Note]):
             mark = f"Removed, {note.outcome} on {note.deleted_at:%Y-%m-%d}"
             title, text = f"[{mark}] {title}", f"[{mark}. Reason: {note.reason or 'none given'}]\n\n{text}"
         metadata = {"kind": self.name, **note.model_dump(mode="json", exclude={"id", "content"})}
-        return Fetched(id=id, title=title, text=text, url=absolute(self.path(id)), metadata=metadata, seen=Seen(id))
+        return Fetched(id=id, title=title, text=text, url=self.url(access, id), metadata=metadata, seen=Seen(id))
 
     def path(self, item: str) -> str:
         return reverse("notes:note", args=[item])

@@ -1,0 +1,47 @@
+"""The earlier notes that a new one brings to mind."""
+
+import re
+
+from contexts.access import Access
+from contexts.notes.kind import NoteKind
+from contexts.notes.models import Note, notes_in_sight
+from contexts.notes.state import NoteState
+from contexts.search.embedding import Vector, current_baseline
+from contexts.search.ranking import Hit, related
+
+CANDIDATES = 12
+# What opening alike adds to a cosine. Without this, "I want to work out" is closer to "I want to quit smoking"
+# than to "thinking of going to the gym".
+SAME_OPENING = 0.1
+
+_OPENING = re.compile(r"[\u4e00-\u9fff]{2}|\S+\s+\S+")
+
+
+def echoes_of(access: Access, note: NoteState, vector: Vector | None, *, limit: int) -> list[Note]:
+    """Notes about the same thing, removed ones too; then those that were given one of the same keywords."""
+    ids = _alike(access, note.content, vector)[:limit]
+    notes = notes_in_sight(access)
+    echoes = sorted(notes.filter(public_id__in=ids), key=lambda echo: ids.index(echo.public_id)) if ids else []
+    if note.keywords and len(echoes) < limit:
+        echoes += notes.filter(keywords__overlap=note.keywords).exclude(public_id__in=ids)[: limit - len(echoes)]
+    return echoes
+
+
+def _alike(access: Access, text: str, vector: Vector | None) -> list[str]:
+    hits = related(access, text=text, vector=vector, kinds=[NoteKind.name], limit=CANDIDATES, include_retired=True)
+    baseline = None if vector is None else current_baseline()
+    if baseline is None:
+        return [hit.id for hit in hits]
+    opening = _opening(text)
+
+    def closeness(hit: Hit) -> float:
+        if hit.similarity is None:
+            return max(hit.score, baseline.related_cosine)
+        return hit.similarity - (SAME_OPENING if opening and opening == _opening(hit.text) else 0)
+
+    return [hit.id for hit in sorted(hits, key=closeness, reverse=True) if closeness(hit) >= baseline.related_cosine]
+
+
+def _opening(text: str) -> str:
+    found = _OPENING.match(text[:100].lstrip().casefold())
+    return found[0] if found else ""
