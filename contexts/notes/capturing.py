@@ -19,7 +19,7 @@ from contexts.notes.kind import NoteKind
 from contexts.notes.models import Note, notes_in_sight
 from contexts.notes.results import NoteView
 from contexts.notes.state import ID_PREFIX, Energy, NoteState, NoteType
-from contexts.results import Written
+from contexts.results import Seen, Unsent, Written
 from contexts.search.analysis import key_of
 from contexts.search.embedding import Vector
 from contexts.states import YEARS, TierName
@@ -31,6 +31,7 @@ MOST_LABELS = 30
 class Captured(Written):
     id: str | None
     related: list[NoteView]
+    seen: Unsent[Seen | None]
 
 
 def capture_fragment(
@@ -77,7 +78,7 @@ def capture_fragment(
         outcome = commit(access, [edit], action="capture_fragment")
         note_id, written = outcome.changes[0].item if outcome.changes else None, outcome.as_fields()
     earlier = [NoteView.of(access, echo) for echo in echoes if echo.public_id != note_id]
-    return Captured(id=note_id, related=earlier[:MOST_ECHOES], **written)
+    return Captured(id=note_id, related=earlier[:MOST_ECHOES], seen=Seen(note_id) if note_id else None, **written)
 
 
 def _placed(access: Access, moment: datetime) -> datetime:

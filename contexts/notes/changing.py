@@ -10,11 +10,12 @@ from contexts.kinds import Edit
 from contexts.notes.kind import NoteKind
 from contexts.notes.models import Note, get_note
 from contexts.notes.state import Ending, Removal
-from contexts.results import Written
+from contexts.results import Seen, Unsent, Written
 
 
 class Changed(Written):
     id: str
+    seen: Unsent[Seen]
 
 
 def remove_fragment(access: Access, *, id: str, reason: str = "", outcome: Ending | None = None) -> Changed:
@@ -43,4 +44,4 @@ def _change(access: Access, note: Note, *, action: str, **changes: object) -> Ch
     before = note.state
     edit = Edit(NoteKind(), note.public_id, note.source, before.as_state(), before.but(**changes).as_state())
     outcome = commit(access, [edit], action=action, within_quota=not access.is_owner)
-    return Changed(id=note.public_id, **outcome.as_fields())
+    return Changed(id=note.public_id, seen=Seen(note.public_id), **outcome.as_fields())
