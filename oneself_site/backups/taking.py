@@ -7,14 +7,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import IO
 
-from django.core.files.storage import default_storage
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from oneself_site.backups import archive, database
 from oneself_site.backups.archive import BackupError, Manifest
-from oneself_site.backups.storage import stored_names
+from oneself_site.backups.storage import open_if_present, stored_names
 
 
 def take_backup(path: Path) -> Manifest:
@@ -61,10 +60,7 @@ def _write(file: IO[bytes]) -> None:
 def _copy_stored(target: zipfile.ZipFile, names: Iterable[str]) -> dict[str, str]:
     digests = {}
     for name in names:
-        try:
-            source = default_storage.open(name)
-        except FileNotFoundError:
-            continue
-        with source:
-            digests[archive.STORAGE + name] = archive.add(target, archive.STORAGE + name, source)
+        if source := open_if_present(name):
+            with source:
+                digests[archive.STORAGE + name] = archive.add(target, archive.STORAGE + name, source)
     return digests

@@ -12,7 +12,11 @@ from django.core import mail
 from django.core.files.storage import default_storage
 from django.db import OperationalError, connection
 
+from accounts import objects
+from accounts.models import User
 from accounts.tenancy import OwnedModel
+from contexts.files.models import Original
+from contexts.files.originals import original_name
 from contexts.search.embedding import current_encoder
 from contexts.search.encoders import EncoderUnavailable
 from oneself_site.database.base import BYPASSES_ROW_SECURITY
@@ -129,6 +133,23 @@ def storage() -> str:
     return "A file can be written, read and deleted."
 
 
+def originals() -> str:
+    missing, expected = [], 0
+    for owner in User.objects.filter(pk__in=Original.objects.values("owner")).iterator():
+        rows = Original.objects.filter(owner=owner).values_list("item", flat=True)
+        before = set(rows)
+        absent = before.difference(objects.contents(original_name(objects.folder_of(owner), "").rstrip("/")))
+        # Asked again, because a file may have been erased in between.
+        missing += [f"{owner.handle}/{item}" for item in rows.filter(item__in=absent)]
+        expected += len(before)
+    if missing:
+        raise Problem(
+            f"{len(missing)} of {expected} are missing from storage, such as {', '.join(missing[:3])}.",
+            remedy="Check that ONESELF_STORAGE_URL has not changed, or copy them from storage/ in a backup.",
+        )
+    return f"All {expected} are in storage."
+
+
 def model() -> str:
     encoder = current_encoder()
     if encoder is None:
@@ -178,6 +199,7 @@ CHECKUPS = [
     Checkup("row security", row_security, needs=("migrations",)),
     Checkup("redis", redis),
     Checkup("storage", storage),
+    Checkup("files", originals, needs=("migrations", "storage")),
     Checkup("model", model),
     Checkup("queues", queues, needs=("migrations",)),
     Checkup("mail", outgoing_mail),

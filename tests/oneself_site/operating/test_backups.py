@@ -17,6 +17,7 @@ from accounts.tenancy import owner_scope
 from contexts.access import Access
 from grants.keys import create_api_key
 from oneself_site.backups import database
+from oneself_site.backups.storage import open_if_present
 from oneself_site.backups.taking import take_backup
 from tests.cast import make_user
 from tests.support.operating import oneself
@@ -125,8 +126,7 @@ def test_restore_overwrites_only_when_asked_and_a_failure_changes_nothing(taken,
         assert target.execute("SELECT to_regclass('precious')").fetchone() == (None,)
 
 
-def test_an_instance_with_accounts_is_not_empty(taken, settings, tmp_path):
-    settings.STORAGES = {"default": {**settings.STORAGES["default"], "OPTIONS": {"location": tmp_path}}}
+def test_an_instance_with_accounts_is_not_empty(taken, folder_storage):
     with pytest.raises(CommandError, match="already holds data"):
         call_command("restore", taken.path)
 
@@ -157,7 +157,7 @@ def test_a_backup_is_private_and_never_replaces_a_file(taken):
     assert list(taken.path.parent.iterdir()) == [taken.path]
 
 
-def test_files_that_come_or_go_around_the_snapshot_are_kept(tmp_path, monkeypatch):
+def test_files_that_come_or_go_around_the_snapshot_are_kept(storage, tmp_path, monkeypatch):
     going = default_storage.save("backup-test/going", io.BytesIO(b"old"))
     real_snapshot = database.snapshot
 
@@ -168,5 +168,5 @@ def test_files_that_come_or_go_around_the_snapshot_are_kept(tmp_path, monkeypatc
 
     monkeypatch.setattr(database, "snapshot", snapshot_amid_changes)
     names = take_backup(tmp_path / "backup.zip").stored_names
-    default_storage.delete("backup-test/coming")
-    assert {"backup-test/going", "backup-test/coming"} <= set(names)
+    assert {"backup-test/going", "backup-test/coming"} == set(names)
+    assert open_if_present(going) is None

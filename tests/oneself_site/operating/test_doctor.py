@@ -6,17 +6,21 @@ from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 from django.utils import timezone
 
+from accounts import objects
 from accounts.models import Job
+from contexts.files.models import Original
+from contexts.files.originals import original_name
 from oneself_site.monitoring.checkups import examine
 from tests.support.operating import oneself
 
 
 @pytest.fixture
 def healthy(db, settings):
-    """Other tests leave jobs behind. They are set aside, and all that a test breaks is rolled back."""
+    """Other tests leave jobs, and files whose storage is gone. They are set aside, and all that a test breaks is rolled back."""
     settings.ONESELF_EMBEDDING_MODEL = "off"
     with transaction.atomic():
         Job.objects.all().delete()
+        Original.objects.all().delete()
         yield
         transaction.set_rollback(True)
 
@@ -58,6 +62,13 @@ def test_jobs_that_wait_long_or_fail_are_reported(healthy, owner):
     assert "oneself worker bulk" in outcome_of("queues").remedy
     Job.objects.filter(pk=job.pk).update(failures=1)
     assert outcome_of("queues").verdict == "failed"
+
+
+def test_a_file_missing_from_storage_is_named(healthy, owner):
+    Original.objects.create(owner=owner, item="file_lost", size=1)
+    assert outcome_of("files").finding == f"1 of 1 are missing from storage, such as {owner.handle}/file_lost."
+    objects.put(original_name(objects.folder_of(owner), "file_lost"), b"x")
+    assert outcome_of("files").verdict == "ok"
 
 
 def test_with_nothing_running_each_part_gets_its_remedy(tmp_path):
