@@ -1,3 +1,3 @@
-"""The queues of background work. A worker that takes `bulk` should take no other, since its jobs run long."""
+"""The queues of background work. Give each its own worker, so that nothing on one waits for another."""
 
 QUEUES = ("embedding", "default", "bulk")

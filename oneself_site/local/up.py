@@ -86,8 +86,8 @@ def _application(layout: Layout, listener: socket.socket) -> list[Child]:
     descriptor = listener.fileno()
     return [
         _command(layout, "Web server", "serve", f"--fd={descriptor}", pass_fds=[descriptor]),
-        # Each process costs 100 MB, so only the jobs that can run long get one of their own.
-        _command(layout, "Worker", "worker", "default", "embedding", "--threads=3", "--with-scheduler"),
+        _command(layout, "Worker", "worker", "default", "--threads=2", "--with-scheduler"),
+        _command(layout, "Embedding worker", "worker", "embedding"),
         _command(layout, "Bulk worker", "worker", "bulk"),
     ]
 

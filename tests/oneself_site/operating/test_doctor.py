@@ -16,7 +16,7 @@ from tests.support.operating import oneself
 
 @pytest.fixture
 def healthy(db, settings):
-    """Other tests leave jobs, and files whose storage is gone. They are set aside, and all that a test breaks is rolled back."""
+    """Sets aside the jobs and files that other tests left, and rolls back all that this one breaks."""
     settings.ONESELF_EMBEDDING_MODEL = "off"
     with transaction.atomic():
         Job.objects.all().delete()
