@@ -94,7 +94,8 @@ def test_each_level_does_what_it_says_and_no_more(owner, name):
             assert (answer.get("status"), has_written) == ("pending", False), answer
             assert "/app/inbox/" in answer["approval_url"]
         else:
-            assert has_written, (level, answer)
+            # A question is not an item until it is answered.
+            assert has_written or name == "ask_user", (level, answer)
             assert answer.get("status", "saved") == "saved"
 
 
