@@ -1,6 +1,6 @@
 """How each table's rows are exported, erased and counted. A test fails when a model has no rule."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from django.db.models import Aggregate, Model
@@ -26,15 +26,21 @@ class LeftOut:
     reason: str
 
 
+# Gives the stored objects that an export should hold: for each, its path in the ZIP and its name in storage.
+StoredObjects = Callable[[User], Iterable[tuple[str, str]]]
+
+
 @dataclass(frozen=True)
 class Holding:
     model: type[Model]
     export: InVault | Listed | LeftOut
+    # The lookup from a row to its user, along which a deletion cascades.
     owner_path: str
-    # For what deleting the user does not cascade to, such as stored objects. Runs first, in the owner's scope.
+    # For what deleting the user and their folder in storage would leave. Runs first, in the owner's scope.
     erase: Callable[[User], None] | None
     # What the rows add to each field of `Usage`.
     counts: Mapping[str, Aggregate]
+    stored: StoredObjects | None
 
 
 _holdings: dict[type[Model], Holding] = {}
@@ -47,9 +53,10 @@ def hold(
     owner_path: str = "owner",
     erase: Callable[[User], None] | None = None,
     counts: Mapping[str, Aggregate] | None = None,
+    stored: StoredObjects | None = None,
 ) -> None:
     """Register a model's rule, from its app's `ready`."""
-    _holdings[model] = Holding(model, export, owner_path, erase, counts or {})
+    _holdings[model] = Holding(model, export, owner_path, erase, counts or {}, stored)
 
 
 def holdings() -> list[Holding]:

@@ -21,6 +21,8 @@ from accounts.models import User
 logger = logging.getLogger(__name__)
 
 ACCOUNTS = "accounts"
+# How the name of a local file starts while it is being written.
+DRAFT = ".draft-"
 
 
 def folder_of(owner: User) -> str:
@@ -45,7 +47,7 @@ def put(name: str, data: bytes) -> None:
         if isinstance(storage, S3Storage):
             storage.save(name, ContentFile(data))
             return
-        draft = f"{name.rpartition('/')[0]}/.draft-{secrets.token_hex(8)}"
+        draft = f"{name.rpartition('/')[0]}/{DRAFT}{secrets.token_hex(8)}"
         try:
             storage.save(draft, ContentFile(data))
             Path(storage.path(draft)).replace(storage.path(name))

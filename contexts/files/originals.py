@@ -26,12 +26,12 @@ def original_name(folder: str, id: str) -> str:
     return f"{folder}/files/{id}"
 
 
-def find_original(owner: User, id: str) -> bytes | None:
-    return objects.get(original_name(objects.folder_of(owner), id))
+def write_original(owner: User, id: str, data: bytes) -> None:
+    objects.put(original_name(objects.folder_of(owner), id), data)
 
 
 def read_original(owner: User, id: str) -> bytes:
-    data = find_original(owner, id)
+    data = objects.get(original_name(objects.folder_of(owner), id))
     if data is None:
         raise Unavailable(_("This file is missing from storage. Tell whoever runs this site."))
     return data
@@ -40,8 +40,7 @@ def read_original(owner: User, id: str) -> bytes:
 @contextmanager
 def storing(owner: User, id: str, data: bytes) -> Iterator[None]:
     """Store the bytes of a new file before its rows are written, and take them back unless `claim` keeps them."""
-    name = original_name(objects.folder_of(owner), id)
-    objects.put(name, data)
+    write_original(owner, id, data)
     is_claimed = False
     try:
         with transaction.atomic():
@@ -50,7 +49,7 @@ def storing(owner: User, id: str, data: bytes) -> Iterator[None]:
     finally:
         if not is_claimed:
             with suppress(Unavailable):
-                objects.remove(name)
+                objects.remove(original_name(objects.folder_of(owner), id))
 
 
 def claim(owner: User, id: str, *, sha256: str, size: int) -> None:
@@ -84,7 +83,7 @@ def holders_of(id: str) -> list[User]:
 
 def tidy_originals(owner: User) -> None:
     """Drop the bytes of rejected suggestions and of uploads that a crash cut short, and expired upload URLs."""
-    stored = objects.contents(original_name(objects.folder_of(owner), "").rstrip("/"))
+    stored = objects.contents(f"{objects.folder_of(owner)}/files")
     with owner_scope(owner.pk):
         lock_account(owner)
         UploadLink.objects.filter(owner=owner, expires_at__lt=timezone.now()).delete()

@@ -5,6 +5,7 @@ import secrets
 import signal
 import socket
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 import boto3
 import pytest
@@ -29,6 +30,7 @@ class S3Server:
             settings.ONESELF_CACHE_DIR, packages=("seaweedfs 4.*",), folder="seaweedfs", what="SeaweedFS"
         )
         key, secret, ports = secrets.token_hex(8), secrets.token_hex(16), _free_ports(_PORTS)
+        self._ports = list(ports.values())
         self.endpoint = f"http://127.0.0.1:{ports['s3.port']}"
         self._options = f"endpoint_url={self.endpoint}&region_name=us-east-1&addressing_style=path"
         self._root = f"s3://{key}:{secret}@{BUCKET}"
@@ -78,6 +80,10 @@ class S3Server:
     def stop(self):
         self._child.stop()
         self._client.close()
+        # SeaweedFS names its sockets after its ports, puts them here whatever it is told, and leaves them.
+        for port in self._ports:
+            for leftover in Path("/tmp").glob(f"seaweedfs-*-{port}.sock"):
+                leftover.unlink()
 
     def _stores_objects(self):
         with suppress(BotoCoreError, ClientError):

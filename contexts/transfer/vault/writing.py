@@ -1,0 +1,103 @@
+"""Turns rows into the vault's files, for the mirror and the export alike. Call it in a snapshot of the owner."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from allauth.account.models import EmailAddress
+from django.db.models import Case, F, JSONField, QuerySet, When
+
+from accounts.models import Actor, User
+from contexts.access import Access
+from contexts.changes.models import Change
+from contexts.kinds import Kind
+from contexts.pages.kind import PAGE
+from contexts.pages.models import Fact, TimelineEntry
+from contexts.transfer.vault import layout
+from contexts.transfer.vault.layout import Account, Author, Credit, Manifest, Record, SourceEntry, Step
+
+Files = dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class Copy:
+    """One item as files. A page's earlier texts are only named, since most are in storage already."""
+
+    item: str
+    files: Files
+    # The change that holds each earlier text, by its hash.
+    earlier: Mapping[str, int] = field(default_factory=dict)
+
+
+class Writer:
+    def __init__(self, owner: User) -> None:
+        self.owner = owner
+        self.access = Access.of_owner(owner)
+        self.authors = {actor.pk: Author.model_validate(actor) for actor in Actor.objects.filter(owner=owner)}
+
+    def manifest(self) -> bytes:
+        verified = EmailAddress.objects.filter(user=self.owner, email__iexact=self.owner.email, verified=True).exists()
+        account = Account.model_validate({**vars(self.owner), "email_verified": verified})
+        sources = [SourceEntry.model_validate(source) for source in self.access.sources()]
+        return Manifest(version=layout.VERSION, account=account, sources=sources).as_bytes()
+
+    def kept(self, kind: Kind[Any]) -> QuerySet[Any]:
+        """The trash is no part of the vault, so nothing deleted can come back from it."""
+        return self.access.visible(kind.model.objects.order_by("pk"))
+
+    def copies(self, kind: Kind[Any], items: Collection[str]) -> Iterator[Copy]:
+        """Of those of the items that are of this kind and are kept."""
+        rows = list(self.kept(kind).filter(public_id__in=items))
+        histories = self._histories([row.public_id for row in rows])
+        credited = self._credits(rows) if kind is PAGE else {}
+        for row in rows:
+            item, state, history = row.public_id, kind.state_of(row), histories[row.public_id]
+            files, earlier = {}, {}
+            if kind is PAGE:
+                files[layout.page_path(item)] = state.pop("markdown").encode()
+                state["hash"] = row.hash
+                earlier = {
+                    step.state["hash"]: pk
+                    for pk, step in history.items()
+                    if step.state and step.state["hash"] != row.hash
+                }
+            record = Record(
+                id=item,
+                source=row.source,
+                created_at=row.created_at,
+                updated_at=row.updated_at,
+                state=state,
+                history=list(history.values()),
+                credits=credited.get(row.pk, {}),
+            )
+            yield Copy(item, {**files, layout.record_path(item): record.as_bytes()}, earlier)
+
+    def versions(self, item: str, changes: Collection[int]) -> Iterator[tuple[str, bytes]]:
+        """Each version's text comes last, so a version whose text is stored is whole."""
+        rows = Change.objects.filter(owner=self.owner, item=item, pk__in=changes).order_by("pk")
+        for version, state in rows.values_list("version", "after").iterator(chunk_size=20):
+            path, text = f"{layout.versions_folder(item)}/{version}", state.pop("markdown")
+            if state:
+                yield f"{path}.json", json.dumps(state).encode()
+            yield f"{path}.md", text.encode()
+
+    def _histories(self, items: list[str]) -> dict[str, dict[int, Step]]:
+        # A page's states stay unread: a busy page has thousands, each as long as the page.
+        small_state = Case(When(kind=PAGE.name, then=None), default=F("after"), output_field=JSONField())
+        changes = Change.objects.applied().filter(owner=self.owner, item__in=items).order_by("pk")
+        histories: dict[str, dict[int, Step]] = defaultdict(dict)
+        columns = changes.values_list("pk", "item", "at", "actor", "action", "version", small_state)
+        for pk, item, at, actor, action, version, state in columns:
+            state = state or ({"hash": version} if version else None)
+            histories[item][pk] = Step(at=at, author=self.authors[actor], action=action, state=state)
+        return histories
+
+    def _credits(self, pages: list[Any]) -> dict[int, dict[str, Credit]]:
+        credited: dict[int, dict[str, Credit]] = defaultdict(dict)
+        for model in (Fact, TimelineEntry):
+            rows = model._base_manager.filter(page__in=pages, author__isnull=False).order_by("public_id")
+            for page, public_id, author, at in rows.values_list("page", "public_id", "author", "stated_at"):
+                credited[page][public_id.partition("#")[2]] = Credit(at=at, author=self.authors[author])
+        return credited
