@@ -85,7 +85,7 @@ def _restore_all(vault: Vault, access: Access, skip_damaged: bool) -> Rebuilt:
     rebuilt = Rebuilt(access.owner.handle)
     for source in vault.reader.manifest.sources:
         vault.restore_source(access, source.name)
-    for _kind, key in vault.keys():
+    for _kind, key in vault.paths_by_kind():
         try:
             rebuilt.items += vault.restore(access, key).status == "saved"
         except Unavailable:

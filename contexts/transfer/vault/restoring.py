@@ -63,7 +63,7 @@ class Vault:
     def items(self) -> Iterator[VaultItem]:
         for source in self.reader.manifest.sources:
             yield VaultItem(_SOURCE_KEY + source.name, "source", source.name, source.name)
-        for kind, path in self.keys():
+        for kind, path in self.paths_by_kind():
             try:
                 with _damage_to(path):
                     found = self.reader.find(path)
@@ -79,8 +79,8 @@ class Vault:
                 problem = _("A site goes live only with your approval. Ask an agent to upload this release again.")
             yield VaultItem(path, "other", "", path, problem=problem)
 
-    def keys(self) -> list[tuple[str, str]]:
-        """The kind and key of each item. Files come first, since pages attach them."""
+    def paths_by_kind(self) -> list[tuple[str, str]]:
+        """The kind and path of each item. Files come first, since pages attach them."""
         names = {kind.name for kind in kinds()} - {PAGE.name}
         records = filter(None, map(layout.RECORD_PATH.fullmatch, self.reader.paths))
         keys = [(record["kind"], record[0]) for record in records if record["kind"] in names]
