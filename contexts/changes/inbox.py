@@ -40,6 +40,10 @@ class Proposal:
         field = self.edit.kind.text_field
         return str(state[field]) if state and field else None
 
+    @property
+    def current_text(self) -> str:
+        return str((self.now.before or {}).get(self.edit.kind.text_field or "", ""))
+
 
 @dataclass(frozen=True)
 class Review:
@@ -104,10 +108,10 @@ def accept_all(access: Access, *, ids: Iterable[str]) -> tuple[int, list[str]]:
     """Accept each that can be, oldest first. Gives how many were, and the reason for each of the rest."""
     lock_account(access.owner)
     accepted, reasons = 0, []
-    for id in waiting(access).filter(public_id__in=ids).order_by("pk").values_list("public_id", flat=True):
+    for public_id in waiting(access).filter(public_id__in=ids).order_by("pk").values_list("public_id", flat=True):
         try:
             with transaction.atomic():
-                accept(access, id=id)
+                accept(access, id=public_id)
             accepted += 1
         except Refusal as refusal:
             reasons.append(refusal.message)

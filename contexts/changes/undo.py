@@ -52,6 +52,12 @@ def changes_by(access: Access, *, actor: Actor, since: datetime | None = None) -
     return changes if since is None else changes.filter(at__gte=since)
 
 
+def undos_of(access: Access, *, actor: Actor) -> ChangeQuerySet:
+    """The changes by which this actor's were undone."""
+    batches = Change.objects.filter(owner=access.owner, actor=actor).values("undone_by")
+    return standing_changes(access).filter(action=UNDO, batch__in=batches)
+
+
 def items_of(changes: ChangeQuerySet) -> QuerySet[Change, str]:
     """The most lately changed first."""
     return changes.values("item").annotate(last=Max("pk")).order_by("-last").values_list("item", flat=True)

@@ -1,0 +1,8 @@
+from celery import shared_task
+
+from contexts.changes.reminders import enqueue_due
+
+
+@shared_task
+def send_daily_emails() -> None:
+    enqueue_due()

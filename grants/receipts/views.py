@@ -1,0 +1,79 @@
+from django import forms
+from django.conf import settings
+from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from accounts.errors import Invalid
+from accounts.models import Actor
+from accounts.paging import paginate
+from contexts.access import Access
+from contexts.changes.activity import other_actors
+from contexts.changes.forms import AgentFilter, within_calendar
+from contexts.changes.showing import name_items
+from contexts.web import owner_view
+from grants.receipts.reading import disclosures, find_receipts, readers_of
+from grants.receipts.spreadsheet import stream_csv
+
+ITEMS_A_ROW = 4
+MOST_READERS = 50
+
+_DAY = forms.DateInput({"type": "date"})
+
+
+class ReceiptFilter(AgentFilter):
+    item = forms.CharField(label=gettext_lazy("Item"), required=False)
+    operation = forms.CharField(label=gettext_lazy("Operation"), required=False)
+    first_day = forms.DateField(
+        label=gettext_lazy("First day"), required=False, widget=_DAY, validators=[within_calendar]
+    )
+    last_day = forms.DateField(
+        label=gettext_lazy("Last day"), required=False, widget=_DAY, validators=[within_calendar]
+    )
+
+
+@owner_view
+def listing(request: HttpRequest, access: Access) -> HttpResponseBase:
+    form = _filter(request, access)
+    context = {"form": form, "days": settings.ONESELF_RECEIPT_DAYS}
+    if not form.is_valid():
+        return render(request, "receipts/list.html", context, status=400)
+    receipts, item = find_receipts(access, **form.cleaned_data), form.cleaned_data["item"]
+    paged = paginate(request, receipts.defer("seen"))
+    names = name_items(access, {item, *(shown for receipt in paged for shown in receipt.items[:ITEMS_A_ROW])})
+    context |= {
+        "paged": paged,
+        "rows": [
+            (receipt, [names[shown] for shown in receipt.items[:ITEMS_A_ROW]], len(receipt.items[ITEMS_A_ROW:]))
+            for receipt in paged
+        ],
+        "subject": item and names[item],
+        "readers": item and readers_of(receipts)[:MOST_READERS],
+    }
+    return render(request, "receipts/list.html", context)
+
+
+@owner_view
+def receipt(request: HttpRequest, access: Access, number: int) -> HttpResponseBase:
+    found = get_object_or_404(find_receipts(access), pk=number)
+    paged = paginate(request, list(disclosures(access, [found])))
+    names = name_items(access, {disclosure.item for disclosure in paged})
+    rows = [(disclosure, names[disclosure.item], disclosure.id.partition("#")[2]) for disclosure in paged]
+    return render(request, "receipts/receipt.html", {"receipt": found, "paged": paged, "rows": rows})
+
+
+@owner_view
+def export(request: HttpRequest, access: Access) -> HttpResponseBase:
+    form = _filter(request, access)
+    if not form.is_valid():
+        raise Invalid(_("These filters are not valid. Set them again on the Receipts page."))
+    return StreamingHttpResponse(
+        stream_csv(access, find_receipts(access, **form.cleaned_data)),
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": 'attachment; filename="receipts.csv"'},
+    )
+
+
+def _filter(request: HttpRequest, access: Access) -> ReceiptFilter:
+    return ReceiptFilter(request.GET, actors=other_actors(access).filter(kind=Actor.Kind.GRANT))

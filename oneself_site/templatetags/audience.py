@@ -1,0 +1,32 @@
+"""Who an edit lets in or shuts out. It lives up here because the answer needs the grants."""
+
+from typing import Any
+
+from django import template
+
+from contexts.access import Tier
+from contexts.changes.showing import ShownEdit
+from grants.models import Grant
+
+register = template.Library()
+
+
+@register.inclusion_tag("changes/audience.html", takes_context=True)
+def audience(context: template.RequestContext, shown: ShownEdit) -> dict[str, Any]:
+    old, new = shown.old_tier, shown.new_tier
+    was = Tier.PRIVATE if old is None else old
+    if new is None or new == was == Tier.PRIVATE:
+        return {}
+    request = context["request"]
+    if not hasattr(request, "grants_not_ended"):
+        grants = Grant.objects.filter(owner=request.user, revoked_at=None).select_related("actor", "owner")
+        request.grants_not_ended = [grant for grant in grants.order_by("pk") if not grant.is_expired]
+    source = shown.edit.source
+    sight = [(g.label, g.access.sees(source, was), g.access.sees(source, new)) for g in request.grants_not_ended]
+    return {
+        "tier": new.slug,
+        "widens": new < was,
+        "narrows": new > was,
+        "gaining": [label for label, saw, sees in sight if sees and not saw],
+        "losing": [label for label, saw, sees in sight if saw and not sees],
+    }
