@@ -5,9 +5,11 @@ from zoneinfo import available_timezones
 from allauth.account import forms as allauth_forms
 from django import forms
 from django.conf import settings
+from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
+from accounts.signals import time_zone_changed
 
 
 @cache
@@ -35,4 +37,7 @@ class PreferencesForm(forms.Form):
 
     def save(self, user: User) -> None:
         user.language, user.time_zone = self.cleaned_data["language"], self.cleaned_data["time_zone"]
-        user.save(update_fields=["language", "time_zone"])
+        with transaction.atomic():
+            user.save(update_fields=["language", "time_zone"])
+            if "time_zone" in self.changed_data:
+                time_zone_changed.send(User, owner=user)

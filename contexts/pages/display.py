@@ -1,0 +1,37 @@
+"""A page's prose as HTML for its owner. Its title, facts and timeline are shown apart."""
+
+from django.utils.safestring import SafeString
+
+from contexts.access import Access
+from contexts.pages import grammar
+from contexts.pages.grammar.facts import find_facts
+from contexts.pages.grammar.lines import Part, scan
+from contexts.pages.grammar.timeline import find_entries
+from contexts.pages.kind import PAGE
+from contexts.pages.lookup import visible_pages
+from contexts.rendering import Target, render_markdown
+
+
+def prose_html(access: Access, document: grammar.Document, *, source: str) -> SafeString:
+    linked = [f"{link.source or source}/{link.slug}" for link in document.links]
+    titles = dict(visible_pages(access).filter(public_id__in=linked).values_list("public_id", "title"))
+
+    def resolve(written: str) -> Target | None:
+        named, _slash, slug = written.rpartition("/")
+        item = f"{grammar.derive_slug(named or source)}/{grammar.derive_slug(slug)}"
+        return Target(PAGE.path(item), titles[item]) if item in titles else None
+
+    return render_markdown(_prose(document), resolve_link=resolve)
+
+
+def _prose(document: grammar.Document) -> str:
+    lines = scan(document.body)
+    records = {index for block in find_facts(lines) for index in range(block.start, block.end)}
+    records |= find_entries(lines).keys()
+    kept = [line for index, line in enumerate(lines) if index not in records and not line.is_only_comment]
+    parts_with_text = {Part.PROSE, *(line.part for line in kept if line.visible.strip() and not line.heading)}
+    kept = [line for line in kept if line.part in parts_with_text]
+    first = next((line for line in kept if line.visible.strip()), None)
+    if first and first.heading and first.heading[1] == document.title:
+        kept.remove(first)
+    return "".join(line.visible + line.ending for line in kept)

@@ -1,0 +1,1 @@
+"""The owner's pages for pages, facts, the timeline, sources and search."""
