@@ -71,5 +71,6 @@ def _with_line_endings_of(original: str, typed: str) -> str:
     endings = {line.rstrip("\r\n"): line for line in split_lines(original) if line.endswith(("\r", "\n"))}
     usual = newline_of(original)
     return "".join(
-        line if (text := line.rstrip("\r\n")) == line else endings.get(text, text + usual) for line in split_lines(typed)
+        line if (text := line.rstrip("\r\n")) == line else endings.get(text, text + usual)
+        for line in split_lines(typed)
     )

@@ -65,7 +65,9 @@ def former_names(owner: User, item: str) -> list[str]:
     """The pages in the trash that this one was moved from, latest first. Each holds its text of that time."""
     moves = Change.objects.applied().filter(owner=owner, action=ACTION).order_by("pk")
     departures = dict(moves.filter(after__isnull=True).values_list("batch", "item"))
-    came_from = {name: departures.get(batch) for batch, name in moves.filter(before__isnull=True).values_list("batch", "item")}
+    came_from = {
+        name: departures.get(batch) for batch, name in moves.filter(before__isnull=True).values_list("batch", "item")
+    }
     names: list[str] = []
     while earlier := came_from.pop(names[-1] if names else item, None):
         names.append(earlier)

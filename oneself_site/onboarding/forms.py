@@ -20,6 +20,12 @@ class IntroductionForm(forms.Form):
     language = _line(_("Which language do you want answers in?"))
 
     style = _paragraph(_("How should an AI talk to you?"), _("Short answers first. Tell me when I am wrong."))
-    preferences = _paragraph(_("What do you like, and what not?"), _("Vegetarian. Trains over planes. No early meetings."))
-    skills = _paragraph(_("What are you good at, and what are you learning?"), _("Fluent in spreadsheets, new to Python."))
-    background = _paragraph(_("What else do you find yourself explaining?"), _("Family, history, what you are working towards."))
+    preferences = _paragraph(
+        _("What do you like, and what not?"), _("Vegetarian. Trains over planes. No early meetings.")
+    )
+    skills = _paragraph(
+        _("What are you good at, and what are you learning?"), _("Fluent in spreadsheets, new to Python.")
+    )
+    background = _paragraph(
+        _("What else do you find yourself explaining?"), _("Family, history, what you are working towards.")
+    )

@@ -43,6 +43,11 @@ def tier_badge(tier: int | str) -> dict[str, Any]:
 
 
 @register.filter
+def audience(tier: int) -> str:
+    return str(_AUDIENCES[Tier(tier)])
+
+
+@register.filter
 def when(moment: datetime | None) -> str:
     """How long ago if that is within a week, else the date; the exact time is in its tooltip."""
     if not moment:

@@ -17,7 +17,14 @@ from contexts.pages.contradictions import likely_contradictions
 from contexts.pages.facts import forget, remember
 from contexts.pages.lookup import find_page, page_id, visible_facts, visible_pages
 from contexts.pages.models import Fact
-from contexts.pages.views.forms import CorrectFactForm, MoveFactForm, NewFactForm, posted, refusal_shown_in, source_names
+from contexts.pages.views.forms import (
+    CorrectFactForm,
+    MoveFactForm,
+    NewFactForm,
+    posted,
+    refusal_shown_in,
+    source_names,
+)
 from contexts.web import owner_view, redirect_back
 
 MOST_PAGES_OFFERED = 100
@@ -72,7 +79,9 @@ def confirm(request: HttpRequest, access: Access) -> HttpResponseBase:
 def forget_fact(request: HttpRequest, access: Access) -> HttpResponseBase:
     for fact in _posted_facts(request, access):
         forget(access, id=fact.public_id)
-        said = _('Forgotten. It stays in <a href="{history}">the page’s history</a> unless you <a href="{erase}">erase it</a>.')
+        said = _(
+            'Forgotten. It stays in <a href="{history}">the page’s history</a> unless you <a href="{erase}">erase it</a>.'
+        )
         history = reverse("pages:history", args=[fact.source, fact.slug])
         erase = f"{reverse('erase')}?{urlencode({'id': fact.public_id})}"
         messages.success(request, format_html(said, history=history, erase=erase))
@@ -103,7 +112,9 @@ def move(request: HttpRequest, access: Access) -> HttpResponse:
             to = page_id(form.cleaned_data["source"], form.cleaned_data["slug"])
             if (target := find_page(access, to)) and target.tier < fact.tier and sent.get("widen_to") != to:
                 sent["widen_to"] = to
-                warning = _("That page’s tier is “%(tier)s”, so more people will see this fact. Press Move again to go on.")
+                warning = _(
+                    "That page’s tier is “%(tier)s”, so more people will see this fact. Press Move again to go on."
+                )
                 raise Conflict(warning % {"tier": Tier(target.tier).label})
             review.move_fact(access, id=fact.public_id, to=to)
             messages.success(request, _("The fact is now on %(page)s.") % {"page": to})

@@ -67,7 +67,9 @@ class MoveFactForm(InSourceForm):
 
 
 class NewFactForm(InSourceForm):
-    statement = forms.CharField(label=_("Add a fact"), widget=forms.TextInput({"placeholder": _("Allergic to walnuts")}))
+    statement = forms.CharField(
+        label=_("Add a fact"), widget=forms.TextInput({"placeholder": _("Allergic to walnuts")})
+    )
 
 
 class CorrectFactForm(forms.Form):

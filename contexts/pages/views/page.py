@@ -48,7 +48,9 @@ def read(request: HttpRequest, access: Access, *, source: str, slug: str) -> Htt
         "prose": prose_html(access, document, source=page.source),
         "facts": page.fact_set.select_related("author").order_by("pk")[:MOST_RECORDS_SHOWN],
         "entries": page.timelineentry_set.order_by("-date", "pk")[:MOST_RECORDS_SHOWN],
-        "files": access.visible(kind_named("file").model.objects.filter(public_id__in=page.files)) if page.files else [],
+        "files": access.visible(kind_named("file").model.objects.filter(public_id__in=page.files))
+        if page.files
+        else [],
         "last_change": versions_of(page).select_related("actor").defer("before", "after").first(),
         "paged": paginate(request, backlinks, size=20),
         "tiers": reversed(Tier),

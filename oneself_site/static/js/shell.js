@@ -1,10 +1,12 @@
-// Keyboard shortcuts, menus that close, and a notice when a background request fails.
+// Keyboard shortcuts, menus that close, dropping drafts on sign-out, and a notice when a background request fails.
 
 const closeMenus = (kept) => {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(kept);
 };
 
 document.addEventListener("click", ({ target }) => closeMenus(target));
+
+document.querySelector(".sidebar-foot form")?.addEventListener("submit", () => sessionStorage.clear());
 
 document.addEventListener("keydown", (event) => {
   if (event.isComposing) return;
@@ -21,6 +23,12 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// A background request that meets an ended session must not put the sign-in page inside this one.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (!new URL(detail.xhr.responseURL).pathname.startsWith("/accounts/")) return;
+  detail.shouldSwap = false;
+  detail.isError = true;
+});
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   document.getElementById("request-failed").hidden = !detail.failed;
 });
