@@ -20,6 +20,9 @@ from playwright.sync_api import sync_playwright
 WIDE = {"width": 1280, "height": 860}
 NARROW = {"width": 375, "height": 740}
 
+# Emptied after each test by `page_coverage`.
+checked_paths = []
+
 _AXE_FINDINGS = """async (options) => (await axe.run({iframes: false, resultTypes: ["violations"], ...options}))
   .violations.filter(({impact}) => ["serious", "critical"].includes(impact))
   .flatMap(({id, nodes}) => nodes.slice(0, 3).map((node) => `${id}: ${node.html} ${node.failureSummary}`))"""
@@ -36,6 +39,7 @@ def check_page(page, name=None):
     """
     page.wait_for_load_state()
     name = name or re.sub(r"\W+", "-", urlsplit(page.url).path).strip("-")[:80] or "landing"
+    checked_paths.append(urlsplit(page.url).path)
     page.evaluate(AXE_SCRIPT)
     faults = page.evaluate(_AXE_FINDINGS, {})
     _screenshot(page, f"{name}-wide")

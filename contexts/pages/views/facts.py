@@ -80,7 +80,8 @@ def forget_fact(request: HttpRequest, access: Access) -> HttpResponseBase:
     for fact in _posted_facts(request, access):
         forget(access, id=fact.public_id)
         said = _(
-            'Forgotten. It stays in <a href="{history}">the page’s history</a> unless you <a href="{erase}">erase it</a>.'
+            'Forgotten. It stays in <a href="{history}">the page’s history</a> '
+            'unless you <a href="{erase}">erase it</a>.'
         )
         history = reverse("pages:history", args=[fact.source, fact.slug])
         erase = f"{reverse('erase')}?{urlencode({'id': fact.public_id})}"
@@ -90,13 +91,13 @@ def forget_fact(request: HttpRequest, access: Access) -> HttpResponseBase:
 
 @owner_view
 def correct(request: HttpRequest, access: Access) -> HttpResponse:
-    id = request.GET.get("id", "")
-    fact = review.require_fact(access, id) if request.method != "POST" else None
+    fact_id = request.GET.get("id", "")
+    fact = review.require_fact(access, fact_id) if request.method != "POST" else None
     initial = {name: getattr(fact, name) for name in CorrectFactForm.base_fields} if fact else {}
     form = CorrectFactForm(posted(request), initial=initial)
     if form.is_valid():
         with refusal_shown_in(form):
-            review.correct_fact(access, id=id, **form.cleaned_data)
+            review.correct_fact(access, id=fact_id, **form.cleaned_data)
             messages.success(request, _("The fact is saved."))
             return redirect(_origin(request))
     return render(request, "pages/correct_fact.html", {"fact": fact, "form": form, "back": _origin(request)})
@@ -126,8 +127,8 @@ def move(request: HttpRequest, access: Access) -> HttpResponse:
 
 def _posted_facts(request: HttpRequest, access: Access) -> list[Fact]:
     ids = request.POST.getlist("id")
-    for id in ids:
-        require_storable(id, name="id")
+    for fact_id in ids:
+        require_storable(fact_id, name="id")
     facts = list(visible_facts(access).filter(public_id__in=ids))
     if len(facts) < len(set(ids)):
         raise Conflict(_("That fact has been forgotten or moved."))

@@ -24,8 +24,8 @@ def send(client, text, hash):
 
 @pytest.mark.parametrize("original", [TEXT, TEXT.replace("\n", "\r\n"), "\n\nOne \r\nTwo\nThree", "\ufeff" + TEXT])
 def test_an_edit_changes_only_what_was_typed(signed_in, me, original):
-    hash = me.put_page(source="profile", slug="garden", markdown=original)["hash"]
-    send(signed_in, original.replace("\r\n", "\n") + "More", hash)
+    opened = me.put_page(source="profile", slug="garden", markdown=original)["hash"]
+    send(signed_in, original.replace("\r\n", "\n") + "More", opened)
     assert text_of(me) == original + "More"
 
 

@@ -42,26 +42,26 @@ def test_confirming_renews_a_fact_that_ran_out_and_no_other(signed_in, me, helpe
 
 
 def test_correcting_keeps_the_id_and_drops_the_old_evidence(signed_in, me, helper):
-    id = helper.remember(statement="Lives in Oslo", key="home", quote="here in Oslo")["id"]
-    url = f"/app/facts/correct/?id={quote(id)}"
+    fact_id = helper.remember(statement="Lives in Oslo", key="home", quote="here in Oslo")["id"]
+    url = f"/app/facts/correct/?id={quote(fact_id)}"
 
     assert "is not a date" in signed_in.post(url, {"statement": "Lives in Bergen", "valid_until": "soon"}).text
     signed_in.post(url, {"statement": "Lives in Bergen", "key": "home"})
 
-    assert [(fact["id"], fact["statement"]) for fact in facts_of(me)] == [(id, "Lives in Bergen")]
+    assert [(fact["id"], fact["statement"]) for fact in facts_of(me)] == [(fact_id, "Lives in Bergen")]
     assert "Oslo" not in me.get_page(source="profile", slug="facts")["markdown"]
 
 
 def test_forgetting_twice_is_only_a_message(signed_in, me, helper):
-    id = helper.remember(statement="Likes tea")["id"]
-    signed_in.post("/app/facts/forget/", {"id": id})
+    fact_id = helper.remember(statement="Likes tea")["id"]
+    signed_in.post("/app/facts/forget/", {"id": fact_id})
     assert facts_of(me) == []
-    assert signed_in.post("/app/facts/forget/", {"id": id}).status_code == 302
+    assert signed_in.post("/app/facts/forget/", {"id": fact_id}).status_code == 302
 
 
 def test_a_fact_moves_out_of_an_agents_sight_and_keeps_its_author(signed_in, owner, helper):
-    id = helper.remember(statement="Has asthma")["id"]
-    signed_in.post(f"/app/facts/move/?id={quote(id)}", {"source": "health", "slug": "lungs"})
+    fact_id = helper.remember(statement="Has asthma")["id"]
+    signed_in.post(f"/app/facts/move/?id={quote(fact_id)}", {"source": "health", "slug": "lungs"})
 
     assert facts_of(agent_for(owner, "profile:read")) == []
     (fact,) = signed_in.get("/app/facts/").context["paged"]
@@ -70,22 +70,22 @@ def test_a_fact_moves_out_of_an_agents_sight_and_keeps_its_author(signed_in, own
 
 def test_moving_a_fact_to_a_wider_page_asks_first(signed_in, me, helper):
     me.put_page(source="profile", slug="about", markdown="---\nvisibility: public\n---\n")
-    id = helper.remember(statement="Keeps bees")["id"]
-    url, form = f"/app/facts/move/?id={quote(id)}", {"source": "profile", "slug": "about"}
+    fact_id = helper.remember(statement="Keeps bees")["id"]
+    url, form = f"/app/facts/move/?id={quote(fact_id)}", {"source": "profile", "slug": "about"}
 
     asked = signed_in.post(url, form)
     assert "more people will see" in asked.text
-    assert facts_of(me)[0]["id"] == id
+    assert facts_of(me)[0]["id"] == fact_id
 
     signed_in.post(url, {**form, "widen_to": asked.context["form"]["widen_to"].value()})
     assert facts_of(me)[0]["id"].startswith("profile/about#")
 
 
 def test_another_persons_fact_is_out_of_reach(client, stranger, me):
-    id = me.remember(statement="Likes tea")["id"]
+    fact_id = me.remember(statement="Likes tea")["id"]
     client.force_login(stranger)
-    assert client.get(f"/app/facts/correct/?id={quote(id)}").status_code == 404
-    client.post("/app/facts/forget/", {"id": id})
+    assert client.get(f"/app/facts/correct/?id={quote(fact_id)}").status_code == 404
+    client.post("/app/facts/forget/", {"id": fact_id})
     assert len(facts_of(me)) == 1
 
 

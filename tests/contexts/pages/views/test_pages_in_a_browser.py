@@ -34,7 +34,7 @@ def test_every_page_is_usable(page, me, owner):
     me.put_page(source="notes", slug="old", markdown="Gone")
     me.delete_page(source="notes", slug="old")
     helper = agent_for(owner, "*:publish", label="Helper")
-    id = helper.remember(
+    fact_id = helper.remember(
         statement="Lives in Lisbon", slug="about", key="home", quote="back home in Lisbon", confidence=0.8
     )["id"]
     helper.remember(statement="Based in Porto", source="career", key="home")
@@ -44,7 +44,7 @@ def test_every_page_is_usable(page, me, owner):
     for path in (
         *("welcome/", "pages/", "pages/new/", "pages/sources/", "pages/trash/", "timeline/", "search/?q=lisbon"),
         *(about, f"{about}move/", f"{about}history/", f"{about}history/{first}/"),
-        *("facts/", "facts/contradictions/", f"facts/correct/?id={quote(id)}", f"facts/move/?id={quote(id)}"),
+        *("facts/", "facts/contradictions/", f"facts/correct/?id={quote(fact_id)}", f"facts/move/?id={quote(fact_id)}"),
     ):
         page.goto(f"/app/{path}")
         check_page(page)
