@@ -1,0 +1,129 @@
+"""What the owner does with an import: begin it, review it, confirm it, stop it or give it up."""
+
+from collections import Counter
+from collections.abc import Collection
+from datetime import timedelta
+from typing import IO
+
+from django.db.models import Count, QuerySet
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from accounts import objects
+from accounts.errors import Conflict, Invalid, NotFound
+from accounts.models import Actor, User
+from accounts.quotas import lock_account
+from contexts.access import Access
+from contexts.items import random_id
+from contexts.sources.managing import sources_add
+from contexts.transfer.importing import uploads, zipnames
+from contexts.transfer.importing.planning import read_upload
+from contexts.transfer.importing.running import drop_upload, finish, run_imports
+from contexts.transfer.models import Import, ImportItem
+
+# An upload is not charged to the account, so only a few may wait, and not for long.
+MOST_UNCONFIRMED = 5
+KEPT_UNCONFIRMED = timedelta(days=7)
+
+Status, Outcome = Import.Status, ImportItem.Outcome
+
+
+def imports_of(access: Access) -> QuerySet[Import]:
+    access.require_owner()
+    return Import.objects.filter(owner=access.owner).order_by("-pk")
+
+
+def require_import(access: Access, *, id: str, lock: bool = False) -> Import:
+    imports = imports_of(access)
+    if lock:
+        lock_account(access.owner)
+        imports = imports.select_for_update()
+    job = imports.filter(public_id=id).first()
+    if job is None:
+        raise NotFound(_("There is no such import."))
+    job.owner = access.owner
+    return job
+
+
+def new_import(access: Access, *, name: str) -> Import:
+    access.require_owner()
+    name = zipnames.readable(name)[-255:]
+    language = translation.get_language() or "en"
+    return Import.objects.create(owner=access.owner, public_id=random_id("imp"), name=name, language=language)
+
+
+def begin_import(access: Access, *, upload: IO[bytes], name: str) -> Import:
+    """Store the upload for a worker to read."""
+    uploads.require_size(access.owner, upload, upload.seek(0, 2))
+    if imports_of(access).filter(status__in=(Status.READING, Status.READY)).count() >= MOST_UNCONFIRMED:
+        message = _("%(count)d imports are waiting for you already. Confirm or discard one of them first.")
+        raise Conflict(message % {"count": MOST_UNCONFIRMED})
+    job = new_import(access, name=name)
+    uploads.store(job, uploads.ORIGINAL, upload)
+    read_upload.enqueue(access.owner.pk, job.public_id)
+    return job
+
+
+def tally(job: Import) -> Counter[str]:
+    """How many items have each outcome."""
+    return Counter(dict(job.rows.order_by().values_list("outcome").annotate(Count("pk"))))
+
+
+def tickable(job: Import) -> QuerySet[ImportItem]:
+    return job.rows.filter(outcome__in=(Outcome.WAITING, Outcome.UNTICKED))
+
+
+def tick(job: Import, rows: QuerySet[ImportItem], *, ticked: Collection[int] | bool) -> None:
+    """Of these rows of the plan, tick those with these ids, or all, or none."""
+    _require(job, Status.READY)
+    rows = rows & tickable(job)
+    rows.update(outcome=Outcome.WAITING if ticked is True else Outcome.UNTICKED)
+    if not isinstance(ticked, bool):
+        rows.filter(pk__in=ticked).update(outcome=Outcome.WAITING)
+
+
+def confirm(access: Access, job: Import) -> None:
+    _require(job, Status.READY)
+    if job.source and job.is_vault:
+        raise Invalid(_("A OneSelf export keeps its own sources. Import it without choosing one."))
+    if not job.rows.filter(outcome=Outcome.WAITING).exists():
+        raise Invalid(_("Nothing is ticked. Tick something, or discard this import."))
+    job.actor = Actor.objects.create(owner=access.owner, kind=Actor.Kind.IMPORT, label=_label(job))
+    if job.source:
+        job.source = sources_add(Access.of_owner(access.owner, actor=job.actor), id=job.source).id
+    job.status = Status.RUNNING
+    job.save(update_fields=["actor", "source", "status"])
+    run_imports.enqueue(access.owner.pk)
+
+
+def stop(job: Import) -> None:
+    """What is imported so far stays, and can be undone."""
+    if job.status == Status.RUNNING:
+        finish(job)
+
+
+def discard(job: Import) -> None:
+    _require(job, Status.READING, Status.READY, Status.FAILED)
+    drop_upload.enqueue(job.owner_id, job.public_id)
+    job.delete()
+
+
+def tidy_imports(owner: User) -> None:
+    """Give up what nobody confirmed, and remove any upload whose import was never recorded."""
+    long_ago = timezone.now() - KEPT_UNCONFIRMED
+    imports = Import.objects.filter(owner=owner)
+    for job in imports.select_for_update().filter(actor=None, created_at__lt=long_ago):
+        discard(job)
+    in_use = set(imports.exclude(status=Status.DONE).values_list("public_id", flat=True))
+    for path, written in objects.contents(uploads.folder_of(owner)).items():
+        if written < long_ago and (public_id := path.partition("/")[0]) not in in_use:
+            drop_upload.enqueue(owner.pk, public_id)
+
+
+def _label(job: Import) -> str:
+    return (_("Import of %(name)s") % {"name": job.name})[:100]
+
+
+def _require(job: Import, *statuses: str) -> None:
+    if job.status not in statuses:
+        raise Conflict(_("This import has moved on since you opened the page. Here is how it stands."))

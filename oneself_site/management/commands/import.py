@@ -1,0 +1,96 @@
+# ruff: noqa: N999  (Django names a command after its module)
+import re
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from accounts.tenancy import owner_scope
+from contexts.access import Access, Tier
+from contexts.names import clean_name
+from contexts.transfer.importing import managing, uploads
+from contexts.transfer.importing.planning import make_plan
+from contexts.transfer.importing.running import take_turn
+from contexts.transfer.models import Import, ImportItem
+from oneself_site.management.operator import OperatorCommand, user_named
+
+Outcome = ImportItem.Outcome
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+class Command(OperatorCommand):
+    help = "Imports a file, a folder or a ZIP into an account, and reports what it skipped."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("handle")
+        parser.add_argument("path", type=Path)
+        parser.add_argument("--source", default="", help="put everything in this source, and make it if need be")
+        parser.add_argument("--dry-run", action="store_true", help="list what would be imported, and change nothing")
+
+    def handle(self, *, handle: str, path: Path, source: str, dry_run: bool, **options: Any) -> None:
+        access = Access.of_owner(user_named(handle))
+        source = source and clean_name(source)
+        self._check(access, path)
+        with owner_scope(access.owner.pk):
+            job = managing.new_import(access, name=path.resolve().name)
+        job.source = source
+        try:
+            make_plan(job, uploads.opened(job, path))
+            if job.status == Import.Status.FAILED:
+                raise CommandError(_CONTROL.sub(" ", job.error))
+            if not dry_run:
+                self._carry_out(access, job)
+            self._report(job, dry_run=dry_run)
+        finally:
+            with owner_scope(access.owner.pk):
+                job.refresh_from_db(fields=["status"])
+                if job.status not in (Import.Status.RUNNING, Import.Status.DONE):
+                    managing.discard(job)
+
+    def _check(self, access: Access, path: Path) -> None:
+        try:
+            if path.is_dir():
+                next(path.iterdir(), None)
+            elif path.is_file():
+                uploads.require_size(access.owner, path, path.stat().st_size)
+            else:
+                raise CommandError(f"There is no file or folder at {path}.")
+        except OSError as error:
+            raise CommandError(f"Cannot read {path}: {error.strerror}.") from error
+
+    def _carry_out(self, access: Access, job: Import) -> None:
+        with owner_scope(access.owner.pk):
+            if not managing.tally(job)[Outcome.WAITING]:
+                return
+            managing.confirm(access, job)
+        # A worker joins in if there is one, and finishes the import if this process is stopped.
+        while take_turn(access.owner):
+            pass
+
+    def _report(self, job: Import, *, dry_run: bool) -> None:
+        with owner_scope(job.owner_id):
+            tally = managing.tally(job)
+            for row in job.rows.defer("content").iterator():
+                if line := _describe(job, row):
+                    self._say(line)
+        taken = tally[Outcome.WAITING] + tally[Outcome.ADDED]
+        verb = "Would import" if dry_run else "Imported"
+        self._say(f"{verb} {taken}; {tally[Outcome.KNOWN]} already there; {tally[Outcome.SKIPPED]} skipped.")
+        if not taken and not tally[Outcome.KNOWN]:
+            raise CommandError("Nothing could be imported.")
+
+    def _say(self, line: str) -> None:
+        """The names and words come from a stranger's file, and the terminal may not know their script."""
+        encoding = getattr(self.stdout, "encoding", None) or "utf-8"
+        self.stdout.write(_CONTROL.sub(" ", line).encode(encoding, "backslashreplace").decode(encoding))
+
+
+def _describe(job: Import, row: ImportItem) -> str:
+    """Nothing for a private item that arrived as it was."""
+    tier = f" [{Tier(row.tier).slug}, as its file states]" if row.tier < Tier.PRIVATE else ""
+    if row.outcome == Outcome.WAITING:
+        return f"{row.kind:<8} {job.source or row.source}: {row.title[:200]}{tier} {row.remark}".rstrip()
+    if row.outcome == Outcome.ADDED:
+        return f"added    {row.origin} as {row.address}{tier} {row.remark}".rstrip() if tier or row.remark else ""
+    return f"skipped  {row.origin}: {row.remark}{f' ({row.address})' if row.address else ''}"
