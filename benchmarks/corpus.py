@@ -66,8 +66,8 @@ class Corpus:
             for term, count in counts.items():
                 postings[term].append((row, count))
             records.append(
-                traits.pack(
-                    passage_id=row,
+                row.to_bytes(8)
+                + traits.pack(
                     entry_id=entry.id,
                     item_key=row,
                     heading=entry.heading,

@@ -1,15 +1,17 @@
 """Gives vectors to the passages that lack one from the current model."""
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from accounts.models import Usage
 from accounts.tenancy import all_owners_scope, owner_scope
 from accounts.work import NotYet, background
+from contexts.compiled import compiled
+from contexts.search import storage
 from contexts.search.embedding import current_encoder, model_name
 from contexts.search.encoders import EncoderUnavailable
-from contexts.search.models import Passage, Signature
-from contexts.search.sql import HalfVector, binary_cursor
+from contexts.search.models import Passage, Signature, embedded_text
+from contexts.search.sql import HalfVector
 from contexts.search.traits import TRAITS
 
 BATCH = 64
@@ -27,29 +29,22 @@ def embed_backlog(owner_id: int, _key: str) -> None:
     if encoder is None:
         return
     with owner_scope(owner_id):
-        waiting = Signature.objects.filter(lacks_vector(), owner_id=owner_id).order_by("-passage_id")
-        records = np.frombuffer(b"".join(waiting.values_list("traits", flat=True)[:BATCH]), TRAITS)
-        passages = list(
-            Passage.objects.filter(
-                owner_id=owner_id, item_key__in=records["item"].tolist(), id__in=records["passage"].tolist()
-            )
-        )
+        records = np.frombuffer(b"".join(_waiting(owner_id, model=encoder.name, limit=BATCH)), TRAITS)
+        passages = _wording(owner_id, records["item"].tolist(), records["passage"].tolist())
     if not passages:
         return
     try:
-        vectors = encoder.encode([passage.embedded_text or " " for passage in passages], urgent=False)
+        vectors = encoder.encode([embedded_text(*wording) or " " for _, *wording in passages], urgent=False)
     except EncoderUnavailable as error:
         raise NotYet from error
-    with owner_scope(owner_id), binary_cursor() as cursor:
+    rows = [
+        {"owner": owner_id, "id": passage_id, "model": encoder.name, "embedding": HalfVector(vector)}
+        for (passage_id, *_), vector in zip(passages, vectors, strict=True)
+    ]
+    with owner_scope(owner_id):
         # The account's lock comes first, as in every write, so that the two cannot deadlock.
         list(Usage.objects.select_for_update().filter(owner_id=owner_id).values_list("pk"))
-        cursor.executemany(
-            "UPDATE search_signature SET model = %s, embedding = %b::halfvec WHERE owner_id = %s AND passage_id = %s",
-            [
-                (encoder.name, HalfVector(vector), owner_id, passage.id)
-                for passage, vector in zip(passages, vectors, strict=True)
-            ],
-        )
+        storage.write(storage.EMBED, rows)
         if len(records) == BATCH:
             embed_backlog.enqueue(owner_id)
 
@@ -62,3 +57,15 @@ def queue_every_backlog() -> None:
         owner_ids = list(Signature.objects.filter(lacks_vector()).values_list("owner_id", flat=True).distinct())
     for owner_id in owner_ids:
         embed_backlog.enqueue(owner_id)
+
+
+@compiled
+def _waiting(owner_id: int, *, model: str) -> QuerySet[Signature, bytes]:
+    waiting = Signature.objects.filter(owner_id=owner_id).exclude(model=model)
+    return waiting.order_by("-passage_id").values_list("traits", flat=True)
+
+
+@compiled
+def _wording(owner_id: int, item_keys: list[int], ids: list[int]) -> QuerySet[Passage, tuple[int, str, str, str, str]]:
+    passages = Passage.objects.filter(owner_id=owner_id, item_key__any=item_keys, id__any=ids)
+    return passages.values_list("id", "kind", "title", "heading", "text")

@@ -4,21 +4,22 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-import numpy as np
+from django.db.models import QuerySet
 
 from accounts import quotas
 from contexts.access import Access, Tier
-from contexts.search import traits
+from contexts.compiled import compiled
+from contexts.search import storage, traits
 from contexts.search.analysis import key_of, terms
 from contexts.search.backlog import embed_backlog, lacks_vector
 from contexts.search.embedding import Vector, model_name
-from contexts.search.models import PROSE_KINDS, Passage, Signature
+from contexts.search.models import PROSE_KINDS, Passage, Signature, embedded_text
 from contexts.search.splitting import split
-from contexts.search.sql import binary_cursor
+from contexts.search.sql import HalfVector, array
 
 LONGEST_LABEL = 200
-_BATCH = 500
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,39 @@ class _Piece:
         self.wording_key, self.details_key = key_of(repr(wording)), key_of(repr(details))
         self.passage_id: int | None = None
 
-    def count_terms(self) -> Counter[int]:
-        found = Counter(terms(f"{self.searched_title}\n{self.heading}\n{self.text}"))
-        return Counter({key_of(term): count for term, count in found.items()})
+    def row(self, place: Mapping[str, Any], vectors: Mapping[str, Vector]) -> dict[str, Any]:
+        """The parameters of `storage`'s statements."""
+        entry = self.entry
+        counts = Counter(terms(f"{self.searched_title}\n{self.heading}\n{self.text}"))
+        vector = vectors.get(embedded_text(entry.kind, self.title, self.heading, self.text))
+        return {
+            **place,
+            "id": self.passage_id,
+            "entry_id": entry.id,
+            "kind": entry.kind,
+            "source": self.source,
+            "tier": self.tier,
+            "title": self.title,
+            "heading": self.heading,
+            "text": self.text,
+            "expires_at": entry.expires_at,
+            "retired": entry.retired,
+            "wording_key": self.wording_key,
+            "details_key": self.details_key,
+            "terms": array([key_of(term) for term in counts]),
+            "counts": array(list(counts.values())),
+            "model": "" if vector is None else model_name(),
+            "embedding": None if vector is None else HalfVector(vector),
+            "traits": traits.pack(
+                entry_id=entry.id,
+                item_key=place["item_key"],
+                heading=self.heading,
+                text=self.text,
+                conversation=entry.conversation and f"{self.source}/{entry.conversation}",
+                occurred_at=entry.occurred_at,
+                length=counts.total(),
+            ),
+        }
 
 
 def index_item(
@@ -82,16 +113,14 @@ def index_item(
         if entry.text.strip() or entry.title or entry.heading
         for text in split(entry.text)
     ]
-    changed, gone = _match(owner_id, item, pieces)
-    new = [piece for piece in pieces if piece.passage_id is None]
-    _delete(owner_id, item, gone)
-    unembedded = 0
-    for start in range(0, len(changed), _BATCH):
-        _update(owner_id, item, changed[start : start + _BATCH])
-    for start in range(0, len(new), _BATCH):
-        unembedded += _insert(owner_id, item, new[start : start + _BATCH], vectors or {})
+    place = {"owner": owner_id, "item": item, "item_key": key_of(item)}
+    changed, gone = _match(_stored(owner_id, place["item_key"]), pieces)
+    new = [piece.row(place, vectors or {}) for piece in pieces if piece.passage_id is None]
+    storage.write(storage.DELETE, [{**place, "id": passage_id} for passage_id in gone])
+    storage.write(storage.UPDATE, [piece.row(place, {}) for piece in changed])
+    storage.write(storage.INSERT, new)
     quotas.charge(owner_id, passages=len(new) - len(gone))
-    if unembedded and model_name():
+    if model_name() and not all(row["model"] for row in new):
         embed_backlog.enqueue(owner_id)
 
 
@@ -106,124 +135,21 @@ def pending_embeddings(access: Access, source: str) -> int:
     return access.visible(Signature.objects.filter(lacks_vector(), source=source)).count()
 
 
-def _match(owner_id: int, item: str, pieces: Sequence[_Piece]) -> tuple[list[_Piece], list[int]]:
+@compiled
+def _stored(owner_id: int, item_key: int) -> QuerySet[Passage, tuple[int, int, int]]:
+    passages = Passage.objects.filter(owner_id=owner_id, item_key=item_key).order_by("id")
+    return passages.values_list("id", "wording_key", "details_key")
+
+
+def _match(stored: Iterable[tuple[int, int, int]], pieces: Sequence[_Piece]) -> tuple[list[_Piece], list[int]]:
     """Give each piece the stored passage with its wording. Returns pieces whose details differ, and ids left over."""
-    stored: dict[int, deque[tuple[int, int]]] = defaultdict(deque)
-    rows = Passage.objects.filter(owner_id=owner_id, item_key=key_of(item)).order_by("id")
-    for passage_id, wording_key, details_key in rows.values_list("id", "wording_key", "details_key"):
-        stored[wording_key].append((passage_id, details_key))
+    by_wording: dict[int, deque[tuple[int, int]]] = defaultdict(deque)
+    for passage_id, wording_key, details_key in stored:
+        by_wording[wording_key].append((passage_id, details_key))
     changed = []
     for piece in pieces:
-        if twins := stored.get(piece.wording_key):
+        if twins := by_wording.get(piece.wording_key):
             piece.passage_id, details_key = twins.popleft()
             if details_key != piece.details_key:
                 changed.append(piece)
-    return changed, [passage_id for twins in stored.values() for passage_id, _ in twins]
-
-
-def _insert(owner_id: int, item: str, pieces: Sequence[_Piece], vectors: Mapping[str, Vector]) -> int:
-    """Returns how many still need a vector."""
-    passages, signatures, counts = [], [], [piece.count_terms() for piece in pieces]
-    for piece, counted in zip(pieces, counts, strict=True):
-        passages.append(_passage(owner_id, item, piece))
-        passages[-1].term_keys = np.array(list(counted), dtype=">i8").tobytes()
-    Passage.objects.bulk_create(passages)
-    for passage, piece, counted in zip(passages, pieces, counts, strict=True):
-        signatures.append(_signature(passage, piece, length=counted.total()))
-        if (vector := vectors.get(passage.embedded_text)) is not None:
-            signatures[-1].model, signatures[-1].embedding = model_name(), vector
-    Signature.objects.bulk_create(signatures)
-    with binary_cursor() as cursor:
-        cursor.execute(
-            "INSERT INTO search_posting (owner_id, term, passage_id, count) "
-            "SELECT %s, * FROM unnest(%b::bigint[], %b::bigint[], %b::smallint[])",
-            [
-                owner_id,
-                [term for counted in counts for term in counted],
-                [passage.id for passage, counted in zip(passages, counts, strict=True) for _ in counted],
-                [count for counted in counts for count in counted.values()],
-            ],
-        )
-    return sum(not signature.model for signature in signatures)
-
-
-def _update(owner_id: int, item: str, pieces: Sequence[_Piece]) -> None:
-    # Upserts, because Django's bulk_update spends longer building its CASE than PostgreSQL does running it.
-    passages = Passage.objects.bulk_create(
-        [_passage(owner_id, item, piece) for piece in pieces],
-        update_conflicts=True,
-        unique_fields=["id"],
-        update_fields=["entry_id", "source", "title", "expires_at", "retired", "details_key"],
-    )
-    Signature.objects.bulk_create(
-        [
-            _signature(passage, piece, length=piece.count_terms().total())
-            for passage, piece in zip(passages, pieces, strict=True)
-        ],
-        update_conflicts=True,
-        unique_fields=["owner", "passage"],
-        update_fields=["source", "tier", "expires_at", "retired", "traits"],
-    )
-
-
-def _delete(owner_id: int, item: str, passage_ids: list[int]) -> None:
-    if not passage_ids:
-        return
-    with binary_cursor() as cursor:
-        cursor.execute(
-            "DELETE FROM search_signature WHERE owner_id = %s AND passage_id = ANY(%s::bigint[])",
-            [owner_id, passage_ids],
-        )
-        cursor.execute(
-            "DELETE FROM search_passage WHERE owner_id = %s AND item_key = %s AND id = ANY(%s::bigint[]) "
-            "RETURNING id, term_keys",
-            [owner_id, key_of(item), passage_ids],
-        )
-        cursor.executemany(
-            "DELETE FROM search_posting WHERE owner_id = %s AND term = ANY(%b::bigint[]) AND passage_id = %s",
-            [
-                (owner_id, np.frombuffer(term_keys, ">i8").tolist(), passage_id)
-                for passage_id, term_keys in cursor.fetchall()
-            ],
-        )
-
-
-def _passage(owner_id: int, item: str, piece: _Piece) -> Passage:
-    return Passage(
-        id=piece.passage_id,
-        owner_id=owner_id,
-        item=item,
-        item_key=key_of(item),
-        entry_id=piece.entry.id,
-        kind=piece.entry.kind,
-        source=piece.source,
-        title=piece.title,
-        heading=piece.heading,
-        text=piece.text,
-        expires_at=piece.entry.expires_at,
-        retired=piece.entry.retired,
-        wording_key=piece.wording_key,
-        details_key=piece.details_key,
-    )
-
-
-def _signature(passage: Passage, piece: _Piece, *, length: int) -> Signature:
-    return Signature(
-        owner_id=passage.owner_id,
-        passage_id=passage.id,
-        source=passage.source,
-        tier=piece.tier,
-        kind=passage.kind,
-        expires_at=passage.expires_at,
-        retired=passage.retired,
-        traits=traits.pack(
-            passage_id=passage.id,
-            entry_id=passage.entry_id,
-            item_key=passage.item_key,
-            heading=passage.heading,
-            text=passage.text,
-            conversation=piece.entry.conversation and f"{passage.source}/{piece.entry.conversation}",
-            occurred_at=piece.entry.occurred_at,
-            length=length,
-        ),
-    )
+    return changed, [passage_id for twins in by_wording.values() for passage_id, _ in twins]

@@ -6,6 +6,7 @@ it may walk all of a large owner's rows to find ten.
 """
 
 from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from pgvector.django import HalfVectorField
 
@@ -13,6 +14,10 @@ from accounts.tenancy import OwnedModel, RowPolicy
 
 # Prose is understood through its title and heading. A fact, a note or a choice stands alone.
 PROSE_KINDS = ("page", "file")
+
+
+def embedded_text(kind: str, title: str, heading: str, text: str) -> str:
+    return "\n".join(dict.fromkeys(filter(None, [title, heading, text]))) if kind in PROSE_KINDS else text
 
 
 class Passage(OwnedModel):
@@ -32,18 +37,12 @@ class Passage(OwnedModel):
     # Keys of what the postings and the vector were made from, and of everything else. They make the diff.
     wording_key = models.BigIntegerField()
     details_key = models.BigIntegerField()
-    # The keys of its terms, packed, so that its postings can be found without a second index.
-    term_keys = models.BinaryField()
+    # The keys of its terms, so that its postings can be found without a second index.
+    terms = ArrayField(models.BigIntegerField())
 
     class Meta:
         constraints = [RowPolicy()]
         indexes = [models.Index(fields=["owner", "item_key", "id"], name="search_passage_item")]
-
-    @property
-    def embedded_text(self) -> str:
-        if self.kind not in PROSE_KINDS:
-            return self.text
-        return "\n".join(dict.fromkeys(filter(None, [self.title, self.heading, self.text])))
 
 
 class Signature(OwnedModel):

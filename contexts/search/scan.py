@@ -6,16 +6,15 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.core.exceptions import EmptyResultSet
-from django.db.models import Q
-from django.utils import timezone
+from django.db.models import Q, QuerySet
 from numpy.typing import NDArray
 
 from contexts.access import Access
+from contexts.compiled import Clock, compiled
 from contexts.search.analysis import key_of
 from contexts.search.embedding import Vector, model_name
 from contexts.search.models import Signature
-from contexts.search.sql import HalfVector, binary_cursor
+from contexts.search.sql import HalfVector, array, binary_cursor
 from contexts.search.traits import TRAITS
 
 _ROW = np.dtype([*TRAITS.descr, ("distance", ">f4")])
@@ -37,7 +36,7 @@ _PASSAGES = """
         FROM search_signature WHERE owner_id = passage.owner_id AND passage_id = passage.id
     )
     FROM search_passage AS passage
-    WHERE owner_id = %s AND item_key = ANY(%b::bigint[]) AND id = ANY(%b::bigint[])
+    WHERE owner_id = %s AND item_key = ANY(%s::bigint[]) AND id = ANY(%s::bigint[])
 """
 
 
@@ -85,14 +84,13 @@ def scan(
     include_retired: bool,
 ) -> Scan:
     keys = {term: key_of(term) for term in terms}
-    permitted = access.visible(Signature.objects.filter(_wanted(access, kinds, include_retired)))
-    try:
-        sql, parameters = permitted.values("traits", "model", "embedding").query.sql_with_params()
-    except EmptyResultSet:
+    permitted = _permitted.sql(access, kinds=None if kinds is None else tuple(kinds), include_retired=include_retired)
+    if permitted is None:
         return _unpack(b"", b"", keys)
+    sql, parameters = permitted
     with binary_cursor() as cursor:
         cursor.execute(
-            _SCAN.format(permitted=sql), [*_compared(vector), *parameters, access.owner.pk, list(keys.values())]
+            _SCAN.format(permitted=sql), [*_compared(vector), *parameters, access.owner.pk, array(list(keys.values()))]
         )
         ((rows, postings),) = cursor.fetchall()
     return _unpack(rows or b"", postings or b"", keys)
@@ -100,7 +98,7 @@ def scan(
 
 def read_passages(access: Access, records: NDArray[Any], vector: Vector | None) -> dict[int, ReadPassage]:
     """The text behind some rows of this caller's scan, by passage id."""
-    keys = [records["item"].tolist(), records["passage"].tolist()]
+    keys = [array(records["item"].tolist()), array(records["passage"].tolist())]
     with binary_cursor() as cursor:
         cursor.execute(_PASSAGES, [*_compared(vector), access.owner.pk, *keys])
         return {row[0]: ReadPassage(*row) for row in cursor.fetchall()}
@@ -111,15 +109,16 @@ def _compared(vector: Vector | None) -> tuple[str | None, HalfVector | None]:
     return (None, None) if vector is None else (model_name(), HalfVector(vector))
 
 
-def _wanted(access: Access, kinds: Collection[str] | None, include_retired: bool) -> Q:
-    wanted = Q()
+@compiled
+def _permitted(access: Access, *, kinds: tuple[str, ...] | None, include_retired: bool) -> QuerySet[Signature, Any]:
+    rows = access.visible(Signature.objects.all())
     if kinds is not None:
-        wanted &= Q(kind__in=kinds)
+        rows = rows.filter(kind__in=kinds)
     if not include_retired:
-        wanted &= Q(retired=False)
+        rows = rows.filter(retired=False)
     if access.is_guest:
-        wanted &= Q(expires_at=None) | Q(expires_at__gt=timezone.now())
-    return wanted
+        rows = rows.filter(Q(expires_at=None) | Q(expires_at__gt=Clock()))
+    return rows.values("traits", "model", "embedding")
 
 
 def _unpack(packed_rows: bytes, packed_postings: bytes, keys: dict[str, int]) -> Scan:

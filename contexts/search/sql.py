@@ -1,4 +1,4 @@
-"""A cursor for the few statements that move many numbers."""
+"""A cursor for the statements that move many numbers."""
 
 import struct
 from collections.abc import Iterator
@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from typing import Any
 
 import psycopg
-from django.db import connection
 from psycopg.adapt import Dumper
 
+from contexts.compiled import preparing_cursor
 from contexts.search.encoders import Vector
 
 
@@ -27,12 +27,15 @@ class _HalfVectorDumper(Dumper):
         return obj.packed
 
 
+def array(numbers: list[int]) -> str:
+    """A parameter for `%s::bigint[]`. psycopg would inspect each number to choose a type."""
+    return f"{{{','.join(map(str, numbers))}}}"
+
+
 @contextmanager
-def binary_cursor() -> Iterator[psycopg.Cursor[Any]]:
-    """In Django's own transaction. Django's cursors write every value out as text, in both directions."""
-    connection.ensure_connection()
-    connection.validate_no_broken_transaction()
-    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
-        cursor.format = psycopg.pq.Format.BINARY
+def binary_cursor() -> Iterator[Any]:
+    """Its results come as bytes, where Django's would have them written out in hexadecimal and read back."""
+    with preparing_cursor() as cursor:
+        cursor.cursor.format = psycopg.pq.Format.BINARY
         cursor.adapters.register_dumper(HalfVector, _HalfVectorDumper)
         yield cursor

@@ -40,7 +40,6 @@ _TIME_WORDS = re.compile(
 
 def pack(
     *,
-    passage_id: int,
     entry_id: str,
     item_key: int,
     heading: str,
@@ -49,13 +48,14 @@ def pack(
     occurred_at: datetime | None,
     length: int,
 ) -> bytes:
+    """All of a record but its start, the passage's id, which only the database knows."""
     flags = (
         HOLDS_QUESTION * any(mark in text for mark in _QUESTION_MARKS)
         | ENDS_IN_QUESTION * text.rstrip().endswith(_QUESTION_MARKS)
         | TELLS_TIME * bool(_TIME_WORDS.search(text))
     )
     record = (
-        passage_id,
+        0,
         key_of(entry_id),
         item_key,
         short_key(conversation),
@@ -64,7 +64,7 @@ def pack(
         min(length, 2**16 - 1),
         flags,
     )
-    return np.array(record, dtype=TRAITS).tobytes()
+    return np.array(record, dtype=TRAITS).tobytes()[TRAITS["passage"].itemsize :]
 
 
 def short_key(text: str) -> int:

@@ -1,3 +1,4 @@
+import django.contrib.postgres.fields
 import django.db.models.deletion
 import pgvector.django.halfvec
 from django.conf import settings
@@ -30,7 +31,7 @@ class Migration(migrations.Migration):
                 ("retired", models.BooleanField()),
                 ("wording_key", models.BigIntegerField()),
                 ("details_key", models.BigIntegerField()),
-                ("term_keys", models.BinaryField()),
+                ("terms", django.contrib.postgres.fields.ArrayField(base_field=models.BigIntegerField(), size=None)),
                 (
                     "owner",
                     models.ForeignKey(
