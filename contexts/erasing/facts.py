@@ -19,6 +19,7 @@ from contexts.pages import grammar
 from contexts.pages.grammar.lines import escape
 from contexts.pages.kind import PAGE
 from contexts.pages.models import Fact, Page
+from contexts.pages.moving import former_names
 from contexts.pages.text import hash_of, read
 from contexts.search.models import Passage
 
@@ -41,7 +42,7 @@ class Trace:
 def trace_fact(access: Access, *, id: str) -> Trace:
     """It need not be on its page any more: a forgotten fact is still in the page's history."""
     item, _, fact_id = id.partition("#")
-    items = [item]
+    items = [item, *former_names(access.owner, item)]
     texts = (text for name in items for text in _texts_of(access, name))
     statements = dict.fromkeys(fact.statement for text in texts for fact in read(text).facts if fact.id == fact_id)
     if not statements:
@@ -51,7 +52,7 @@ def trace_fact(access: Access, *, id: str) -> Trace:
 
 def forgotten_facts(access: Access, *, item: str) -> list[grammar.Fact]:
     """Those that `forget` took off the page most lately."""
-    forgotten = {}
+    forgotten: dict[str, grammar.Fact] = {}
     for change in history_of(access, id=item).filter(action="forget", suggestion=None).order_by("-pk")[:MOST_LISTED]:
         before, after = (read(state["markdown"]).facts if state else () for state in (change.before, change.after))
         forgotten |= {fact.id: fact for fact in set(before) - set(after)}

@@ -9,6 +9,7 @@ from contexts.access import Access
 from contexts.changes.models import Change
 from contexts.changes.purge import destroy_items
 from contexts.kinds import State, kind_of, no_such_item
+from contexts.pages.moving import former_names
 
 
 def history_of(access: Access, *, id: str) -> QuerySet[Change]:
@@ -33,4 +34,5 @@ def last_state(access: Access, *, id: str) -> State:
 def erase_item(access: Access, *, id: str) -> None:
     lock_account(access.owner)
     last_state(access, id=id)
-    destroy_items(access.owner, kind_of(id), [id])
+    # A move leaves the page's text in the trash under its old name.
+    destroy_items(access.owner, kind_of(id), [id, *former_names(access.owner, id)])

@@ -1,0 +1,34 @@
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import render
+
+from contexts.access import Access
+from contexts.changes import inbox
+from contexts.changes.activity import changes_by_others, deeds
+from contexts.changes.showing import show
+from contexts.choices.models import Question, questions_of
+from contexts.pages.review import due_facts
+from contexts.web import owner_view
+from grants.connections import alerts_for
+from oneself_site.home.overview import first_steps, recent_readers
+
+ROWS = 4
+LINES = 4
+
+
+@owner_view
+def home(request: HttpRequest, access: Access) -> HttpResponseBase:
+    waiting = inbox.waiting(access)
+    newest = inbox.reviews(access, list(waiting.order_by("-pk")[:ROWS]))
+    context = {
+        "alerts": alerts_for(access),
+        "steps": first_steps(access),
+        "waiting": waiting.count(),
+        "suggestions": [
+            (one, [show(first.edit, context=0, most=LINES) for first in one.proposals[:1]]) for one in newest
+        ],
+        "questions": questions_of(access).filter(status=Question.Status.OPEN).select_related("asked_by")[:ROWS],
+        "due_facts": due_facts(access).select_related("author")[:ROWS],
+        "deeds": deeds(access, list(changes_by_others(access)[:ROWS]), most_lines=LINES),
+        "readers": recent_readers(access)[: 2 * ROWS],
+    }
+    return render(request, "home/home.html", context)
