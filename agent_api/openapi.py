@@ -11,6 +11,11 @@ from agent_api.table import OPERATIONS
 
 _REFUSALS = errors.Refusal.__subclasses__()
 
+_HEADERS = {
+    errors.Unauthorized: {"WWW-Authenticate": {"required": True, "schema": {"type": "string"}}},
+    errors.RateLimited: {"Retry-After": {"required": True, "schema": {"type": "integer"}}},
+}
+
 _COMPONENTS = {
     "securitySchemes": {
         "bearer": {"type": "http", "scheme": "bearer", "description": "An API key or an OAuth access token."},
@@ -35,6 +40,7 @@ _COMPONENTS = {
     "responses": {
         refusal.code: {
             "description": refusal.code,
+            "headers": _HEADERS.get(refusal, {}),
             "content": {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}},
         }
         for refusal in _REFUSALS
@@ -75,6 +81,7 @@ def _entry(operation: Operation, route: Route) -> dict[str, Any]:
         for name in route.parameters
     ]
     entry: dict[str, Any] = {
+        "summary": operation.name,
         "description": operation.description,
         "parameters": parameters,
         "responses": {

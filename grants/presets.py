@@ -32,12 +32,12 @@ PRESETS = {
     ),
     "ask_first": Preset(
         _("Ask me first"),
-        _("Reads the same, and each change waits in your inbox until you accept it."),
+        _("Reads what Assistant does. Each change waits in your inbox until you accept it."),
         dict.fromkeys(_EVERYDAY, Rule(Level.SUGGEST)),
     ),
     "know_me": Preset(
         _("Know me"),
-        _("Reads the same, and changes nothing."),
+        _("Reads what Assistant does, and changes nothing."),
         dict.fromkeys(_EVERYDAY, Rule(Level.READ)),
     ),
     "coding": Preset(

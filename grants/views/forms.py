@@ -25,10 +25,10 @@ KEEP = "keep"
 _NO_ACCESS = Rule(Level.NONE)
 _LIFETIMES = {1: _("After a day"), 7: _("After a week"), 30: _("After 30 days"), 365: _("After a year")}
 _SIGHTS = {
-    Tier.PRIVATE: _("Everything"),
-    Tier.FRIEND: _("What friends see"),
-    Tier.RECRUITER: _("What recruiters see"),
-    Tier.PUBLIC: _("Only what is public"),
+    Tier.PRIVATE: _("All of it"),
+    Tier.FRIEND: _("As a friend"),
+    Tier.RECRUITER: _("As a recruiter"),
+    Tier.PUBLIC: _("Public only"),
 }
 
 
