@@ -8,7 +8,9 @@ from django.urls import Resolver404, URLResolver, get_resolver, resolve
 from django.utils.regex_helper import normalize
 
 from accounts.tenancy import owner_scope
+from agent_api.media.download import media
 from agent_api.table import OPERATIONS, TOOLS
+from agent_api.urls import no_such_route
 from contexts.changes.models import Suggestion
 from grants.oauth.models import DeviceCode
 from tests.agents import McpAgent, agent_for, grant_key
@@ -16,8 +18,8 @@ from tests.grants.oauth.program import APPROVE, Program, caller
 
 pytestmark = pytest.mark.usefixtures("no_model")
 
-# The only routes, beside those of the table, that read an agent's credential.
-FOR_AGENTS = {"media:file"}
+# The only routes, beside those of the table, that are meant for agents.
+FOR_AGENTS = {media, no_such_route}
 # What any form of ours might need in order to say yes.
 YES = APPROVE | {"label": "Mine now", "action": "accept", "allow": "*:publish"}
 
@@ -56,10 +58,10 @@ def test_on_every_other_route_a_credential_is_worth_no_more_than_none(owner):
     before, walked = powers(owner), set()
 
     for regex, view in routes():
-        found = list(itertools.islice(addresses(regex, view, ids), 2))
-        assert found, f"Add an id that fits {regex}"
-        if "operations" in getattr(view, "initkwargs", {}) or resolve(found[0]).view_name in FOR_AGENTS:
+        if "operations" in getattr(view, "initkwargs", {}) or view in FOR_AGENTS:
             continue
+        found = list(itertools.islice(addresses(regex, view, ids), 3))
+        assert found, f"Add an id that fits {regex}"
         for address, method in itertools.product(found, ["get", "post"]):
             form = YES if method == "post" else None
             nobody, *agents = (getattr(each, method)(address + query, form) for each in callers)

@@ -26,10 +26,12 @@ class Node:
         options = {"cwd": cwd or self.folder, "env": self.environment | environment, "stdin": subprocess.DEVNULL}
         return subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
 
-    @contextmanager
     def script(self, name, *arguments):
         """One of the scripts here, running beside the packages that it imports."""
-        command = ["node", shutil.copy(HERE / name, self.folder), *arguments]
+        return self.started("node", shutil.copy(HERE / name, self.folder), *arguments)
+
+    @contextmanager
+    def started(self, *command):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
         with subprocess.Popen(command, env=self.environment, **pipes) as process:
             try:
