@@ -20,6 +20,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts.errors import Forbidden, Invalid, PayloadTooLarge, Refusal
+from accounts.models import User
 from agent_api.http import refusal_headers
 from agent_api.invoke import invoke, outage_refusals
 from agent_api.operation import Operation, Upload
@@ -87,7 +88,9 @@ def too_large() -> PayloadTooLarge:
 
 def arguments_of(request: Request, operation: Operation) -> dict[str, Any]:
     arguments: dict[str, Any] = request.query_params.dict()
-    if operation.upload and request.content_type.startswith("multipart/form-data"):
+    if request._request.content_type == "multipart/form-data":
+        if operation.upload is None:
+            raise Invalid(f"{operation.name} takes no file. Send its arguments as a JSON object.")
         return arguments | _uploaded(request, operation, operation.upload)
     # Read as JSON whatever the declared type, since `curl -d` declares a form.
     body = request._request.body
@@ -115,10 +118,11 @@ def _uploaded(request: Request, operation: Operation, upload: Upload) -> dict[st
 def _access_of(request: Request, operation: Operation, handle: str | None) -> Access:
     token = token_in(request.headers)
     # A cookie counts only where no agent's credential does, and never beside one.
-    signed_in = SessionAuthentication().authenticate(request) if operation.owner_only and token is None else None
-    if signed_in is None:
+    owner = request._request.user if operation.owner_only and token is None else None
+    if not isinstance(owner, User):
         return authenticate(token, path=request.path, handle=handle)
-    owner = signed_in[0]
+    # On Django's own request: DRF's would try to parse the body as a form, and refuse JSON.
+    SessionAuthentication().enforce_csrf(request._request)  # type: ignore[arg-type]
     if handle not in (None, owner.handle):
         raise Forbidden("You are signed in to another account.")
     if operation.needs_recent_sign_in and not did_recently_reauthenticate(request._request):

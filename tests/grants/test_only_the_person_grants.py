@@ -1,10 +1,10 @@
 """No agent's credential reaches a route that grants, approves or manages keys. A new route is walked by itself."""
 
 import itertools
-from contextlib import suppress
+import re
 
 import pytest
-from django.urls import Resolver404, URLResolver, get_resolver, resolve
+from django.urls import URLResolver, get_resolver
 from django.utils.regex_helper import normalize
 
 from accounts.tenancy import owner_scope
@@ -30,14 +30,13 @@ def routes(patterns=None, prefix=""):
         yield from routes(entry.url_patterns, regex) if isinstance(entry, URLResolver) else [(regex, entry.callback)]
 
 
-def addresses(regex, view, ids):
+def addresses(regex, ids):
     """The route's address with each of the ids that fits it."""
     template, names = normalize(regex)[0]
     for values in itertools.product(ids, repeat=len(names)):
         address = "/" + template % dict(zip(names, values, strict=True))
-        with suppress(Resolver404):
-            if resolve(address).func is view:
-                yield address
+        if re.match(regex, address[1:]):
+            yield address
 
 
 def powers(owner):
@@ -60,7 +59,7 @@ def test_on_every_other_route_a_credential_is_worth_no_more_than_none(owner):
     for regex, view in routes():
         if "operations" in getattr(view, "initkwargs", {}) or view in FOR_AGENTS:
             continue
-        found = list(itertools.islice(addresses(regex, view, ids), 3))
+        found = list(itertools.islice(addresses(regex, ids), 3))
         assert found, f"Add an id that fits {regex}"
         for address, method in itertools.product(found, ["get", "post"]):
             form = YES if method == "post" else None

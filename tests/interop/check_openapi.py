@@ -52,7 +52,7 @@ def schemathesis(live, folder, *options, real=None):
 
 def test_an_agents_operations(unlimited, owner, me, tmp_path, no_model):
     grant, key = grant_key(owner, "*:publish", "health:suggest", site_write=True)
-    stage, real = Stage(me, Agent(grant.access)), {name: set() for name in ("source", "slug", "id", "name")}
+    stage, real = Stage(me, Agent(grant.access)), {name: set() for name in ("source", "slug", "id", "name", "hash")}
     for name in TOOLS:
         for argument, value in SAMPLES[name](stage).items():
             if argument in real:
@@ -63,7 +63,6 @@ def test_an_agents_operations(unlimited, owner, me, tmp_path, no_model):
         unlimited, tmp_path, f"--header=Authorization: Bearer {key}", "--phases=coverage,fuzzing", real=real
     )
 
-    print(run.stdout[-6000:])
     assert run.returncode == 0, run.stdout + run.stderr
 
 
@@ -74,5 +73,4 @@ def test_the_owners_operations(unlimited, signed_in, tmp_path):
 
     run = schemathesis(unlimited, tmp_path, f"--header={cookie}", f"--header=X-CSRFToken: {token}", *only)
 
-    print(run.stdout[-3000:])
     assert run.returncode == 0, run.stdout + run.stderr
