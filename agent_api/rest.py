@@ -8,7 +8,7 @@ from typing import Any
 from allauth.account.internal.flows.reauthentication import did_recently_reauthenticate
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
-from django.http import HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from django.utils.cache import add_never_cache_headers
 from rest_framework import exceptions
 from rest_framework.authentication import SessionAuthentication
@@ -21,6 +21,7 @@ from rest_framework.views import APIView
 
 from accounts.errors import Forbidden, Invalid, PayloadTooLarge, Refusal
 from accounts.models import User
+from accounts.recency import signed_in_recently
 from agent_api.http import refusal_headers
 from agent_api.invoke import invoke, outage_refusals
 from agent_api.operation import Operation, Upload
@@ -125,6 +126,10 @@ def _access_of(request: Request, operation: Operation, handle: str | None) -> Ac
     SessionAuthentication().enforce_csrf(request._request)  # type: ignore[arg-type]
     if handle not in (None, owner.handle):
         raise Forbidden("You are signed in to another account.")
-    if operation.needs_recent_sign_in and not did_recently_reauthenticate(request._request):
+    if operation.needs_recent_sign_in and not _is_recent(request._request):
         raise Forbidden("This needs a recent sign-in. Confirm yours at /accounts/reauthenticate/ and try again.")
     return Access.of_owner(owner)
+
+
+def _is_recent(request: HttpRequest) -> bool:
+    return signed_in_recently(request) or bool(did_recently_reauthenticate(request))

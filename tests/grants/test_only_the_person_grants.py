@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from uuid import uuid4
 
 import pytest
 from django.urls import URLResolver, get_resolver
@@ -51,7 +52,7 @@ def test_on_every_other_route_a_credential_is_worth_no_more_than_none(owner):
     grant, key = grant_key(owner, "*:publish", site_write=True, all_tools=True)
     token = program.connect(owner, form={"preset": "everything", "site_write": "on"})["access_token"]
     inbox = agent_for(owner, "*:suggest").remember(statement="Owes me money")["approval_url"]
-    ids = [grant.public_id, inbox.split("/")[-2], grant.actor_id, owner.handle, "a.md", "1-a", "en"]
+    ids = [grant.public_id, inbox.split("/")[-2], grant.actor_id, owner.handle, "a.md", "1-a", uuid4()]
     query = f"?{program.authorize_url().partition('?')[2]}&user_code={program.start_device().json()['user_code']}"
     callers = [caller(), caller(headers={"X-Api-Key": key}), caller(headers={"Authorization": f"Bearer {token}"})]
     before, walked = powers(owner), set()
