@@ -16,6 +16,7 @@ from contexts.search.models import Passage, Signature
 
 # Comparing meanings takes time by the square, so only the newest facts are compared that way.
 MOST_COMPARED = 2000
+# With the built-in model, facts that are merely of one sort ("Likes tea", "Likes hiking") mostly score below this.
 LEAST_SIMILARITY = 0.82
 
 
@@ -67,11 +68,11 @@ def _alike(access: Access, newest_first: list[Fact]) -> Iterator[Pair]:
             yield pair
 
 
-def _vectors(access: Access, facts: list[Fact]) -> dict[str, np.ndarray]:
+def _vectors(access: Access, facts: list[Fact]) -> dict[str, list[float]]:
     # Two queries: under the row policy the planner misjudges a join of these tables.
     passages = Passage.objects.filter(owner=access.owner, kind="fact", entry_id__in=[fact.public_id for fact in facts])
     ids = dict(passages.values_list("pk", "entry_id"))
     embedded = Signature.objects.filter(
         owner=access.owner, passage__in=ids, model=model_name(), embedding__isnull=False
     )
-    return {ids[passage]: vector.to_numpy() for passage, vector in embedded.values_list("passage", "embedding")}
+    return {ids[passage]: vector for passage, vector in embedded.values_list("passage", "embedding")}

@@ -1,4 +1,6 @@
-"""A page's prose as HTML for its owner. Its title, facts and timeline are shown apart."""
+"""A page's prose for its owner. Its title, facts and timeline are shown apart."""
+
+import re
 
 from django.utils.safestring import SafeString
 
@@ -10,6 +12,14 @@ from contexts.pages.grammar.timeline import find_entries
 from contexts.pages.kind import PAGE
 from contexts.pages.lookup import visible_pages
 from contexts.rendering import Target, render_markdown
+
+_LINK = re.compile(r"!?\[\[?(?:[^\[\]|]*\|)?([^\[\]]*)\]\]?(?:\([^()]*\))?")
+_MARKS = re.compile(r"^\s*(?:[-*+>]|\d+\.)\s+|\*\*|[`|]", re.MULTILINE)
+
+
+def without_markup(markdown: str) -> str:
+    """Good enough for a one-line glimpse of a page, and far cheaper than rendering fifty of them."""
+    return " ".join(_MARKS.sub("", _LINK.sub(r"\1", markdown)).split())
 
 
 def prose_html(access: Access, document: grammar.Document, *, source: str) -> SafeString:

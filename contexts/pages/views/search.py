@@ -13,6 +13,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy as _
 
 from contexts.access import Access
+from contexts.pages.display import without_markup
 from contexts.search.embedding import Vector, embed_query
 from contexts.search.searching import EntryKind, Found, search
 from contexts.web import owner_view
@@ -42,7 +43,7 @@ def _results(request: HttpRequest, access: Access, *, vector: Vector | None) -> 
     if query:
         answer = search(access, query=query, kind=kind, cursor=request.GET.get("cursor"), vector=vector)
         context |= {
-            "results": [(found, _path(found), _marked(found.snippet, query)) for found in answer.results],
+            "results": [(found, _path(found), _marked(_glimpse(found), query)) for found in answer.results],
             "next_cursor": answer.next_cursor,
             "notice": answer.notice,
         }
@@ -53,6 +54,10 @@ def _path(found: Found) -> str:
     """Relative, so that it works under whichever name the site was opened."""
     record = found.id.partition("#")[2]
     return found.url.removeprefix(settings.ONESELF_ORIGIN) + (f"#{record}" if record else "")
+
+
+def _glimpse(found: Found) -> str:
+    return without_markup(found.snippet) if found.kind == "page" else found.snippet
 
 
 def _marked(text: str, query: str) -> SafeString:

@@ -141,4 +141,12 @@ def test_with_5000_pages_every_list_is_paged_in_a_fixed_number_of_queries(signed
             paged = signed_in.get(f"/app/{path}/?page=2").context["paged"]
         assert paged.number == 2
         measured[path] = (paged.paginator.per_page, len(queries))
-    assert measured == {}
+    assert measured == {
+        "pages": (50, 13),
+        "pages/trash": (50, 12),
+        "facts": (50, 13),
+        "facts/contradictions": (10, 14),
+        "timeline": (50, 12),
+        "pages/profile/about": (20, 15),
+        "pages/profile/about/history": (10, 14),
+    }

@@ -102,8 +102,8 @@ def test_two_answers_for_one_key_are_a_pair_until_both_are_confirmed(signed_in, 
 
 
 def test_the_model_pairs_facts_that_have_no_key(signed_in, me, owner, model, run_jobs):
-    clashing = {("Drinks coffee every morning", "No longer drinks coffee"), ("我住在杭州", "我现在住在上海")}
-    for statement in ["Has two children", "Plays the cello", "对花生过敏", *(one for pair in clashing for one in pair)]:
+    clashing = {("Has two children", "Has three children"), ("不吃辣", "喜欢吃辣")}
+    for statement in ["Works at Acme", "Plays the cello", "对花生过敏", *(one for pair in clashing for one in pair)]:
         me.remember(statement=statement)
     run_jobs(owner, queue="embedding")
     assert pairs_shown(signed_in) == clashing
