@@ -48,7 +48,7 @@ def test_a_person_signs_up_and_their_agents_know_them(open_page, model, live, ht
     assert url == f"{live.url}/u/{handle}/mcp"
     page.wait_for_load_state()
     page.locator(".snippet:has(#new-key)").get_by_role("button", name="Copy").click()
-    expect(page.get_by_text("Copied")).to_be_visible()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
     assert page.evaluate("navigator.clipboard.readText()") == first
     second, _url = make_key(page, "Phone")
 

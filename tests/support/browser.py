@@ -58,6 +58,15 @@ def check_page(page, name=None):
     assert not faults, "\n".join([page.url, *faults])
 
 
+def check_response(page, response, name=None):
+    """`check_page` for an answer from Django's test client: for a page that needs other settings or a failure."""
+    path = response.request["PATH_INFO"]
+    answer = {"status": 200, "headers": dict(response.headers), "body": response.content}
+    page.route("**/*", lambda route: route.fulfill(**answer), times=1)
+    page.goto(path)
+    check_page(page, name)
+
+
 @contextmanager
 def launched_chromium():
     program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
