@@ -83,7 +83,7 @@ def _hidden_part(path: str) -> str:
 
 
 def _why_unread(sample: Sample) -> str:
-    if sample.is_json:
+    if sample.is_json and (sample.is_alone or "json" in sample.entry.suffix):
         jsonfiles.load(sample.entry)
         return _("This JSON holds no memories and no résumé in a form that we know.")
     if sample.entry.suffix in (".csv", ".tsv"):
