@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from pydantic import Field
 
 from accounts.errors import Invalid, PayloadTooLarge
+from accounts.models import User
 from accounts.quotas import lock_account
 from contexts.access import Access, Level
 from contexts.arguments import require_line, require_text
@@ -89,6 +90,10 @@ def in_order(asking: Asking, closest: Choice | None) -> list[Option]:
     return sorted(asking.options, key=lambda option: option.label != earlier)
 
 
+def purge_questions(owner: User) -> None:
+    Question.objects.filter(owner=owner, asked_at__lte=timezone.now() - QUESTION_LIFETIME).delete()
+
+
 def _check(asking: Asking) -> None:
     require_text(asking.question, name="question", max_bytes=POINTS_BYTES)
     require_text(asking.context, name="context", may_be_blank=True)
@@ -146,7 +151,6 @@ def _given_on_the_web(access: Access, closed: Question) -> dict[str, Any] | None
 
 
 def _new_question(access: Access, asking: Asking, source: str) -> Question:
-    Question.objects.filter(owner=access.owner, asked_at__lte=timezone.now() - QUESTION_LIFETIME).delete()
     waiting = questions_of(access).filter(asked_by=access.author, status=Question.Status.OPEN)
     if waiting.count() >= settings.ONESELF_OPEN_SUGGESTIONS:
         raise PayloadTooLarge(

@@ -25,10 +25,10 @@ class AnswerForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         picked, words, note = (self.cleaned_data.get(name, "") for name in ("picked", "own_words", "note"))
-        if picked not in ("", OWN_WORDS):
-            # Words beside a picked option would be lost otherwise, unless they are the answer that it replaces.
-            beside = words if words.strip() and words != self.initial.get("own_words") else ""
-            return {"choice": picked, "note": "\n".join(filter(None, [beside, note]))}
+        typed = words if words.strip() and words != self.initial.get("own_words") else ""
+        # New words outweigh an option that was merely left ticked. Beside one just picked, they are a remark.
+        if picked not in ("", OWN_WORDS) and not (typed and picked == self.initial.get("picked")):
+            return {"choice": picked, "note": "\n".join(filter(None, [typed, note]))}
         if not words.strip():
             raise forms.ValidationError(gettext("Pick an option, or write your own answer."))
         return {"choice": words, "note": note}

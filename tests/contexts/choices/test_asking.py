@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from accounts.tenancy import owner_scope
 from contexts.changes.purge import destroy_items
+from contexts.choices.asking import purge_questions
 from contexts.choices.models import Question
 from contexts.kinds import kind_named
 from tests.agents import agent_for
@@ -84,6 +85,9 @@ def test_open_questions_are_bounded_and_lapse(owner, agent, settings):
 
     assert agent.record_choice(id=first["id"], choice="Yes")["error"] == "not_found"
     assert ask(agent, "Coffee?")["source"] == "pending"
+    with owner_scope(owner.pk):
+        purge_questions(owner)
+        assert [question.asking.question for question in Question.objects.all()] == ["Coffee?"]
 
 
 def test_search_and_who_am_i_show_a_choice_with_its_answer(agent):

@@ -45,7 +45,6 @@ def test_answer_then_change_mark_and_forget(page, agent):
 
     page.get_by_role("link", name="Change").click()
     check_page(page, "choice")
-    page.get_by_label("I have another idea").check()
     page.get_by_label("Your own answer").fill("Plain files ")
     page.get_by_role("button", name="Save answer").click()
     expect(page.get_by_text("Saved.")).to_be_visible()
