@@ -4,13 +4,13 @@ The form goes out as a result, and its answer comes in with a retry of the call,
 Revisions before 2026 would need a request from server to client, so they keep the two steps.
 """
 
-import hashlib
 from collections.abc import Mapping
 from typing import Any
 
 import mcp_types as types
 from django.conf import settings
 from django.utils import translation
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from mcp.server.request_state import RequestStateBoundary, RequestStateSecurity
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
@@ -35,7 +35,7 @@ def state_boundary(*, audience: str) -> RequestStateBoundary:
     """Seals the question's id to its call and its grant, under a key that every process shares."""
     secrets = [settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS]
     security = RequestStateSecurity(
-        keys=[hashlib.sha256(f"mcp request state:{secret}".encode()).digest() for secret in secrets],
+        keys=[salted_hmac(__name__, "state", secret, algorithm="sha256").digest() for secret in secrets],
         ttl=QUESTION_LIFETIME.total_seconds(),
         bind_principal=lambda context: str(getattr(access_of(context).actor, "pk", "")),
     )
@@ -44,7 +44,7 @@ def state_boundary(*, audience: str) -> RequestStateBoundary:
 
 def shows_forms(context: Context) -> bool:
     capabilities = context.session.client_capabilities
-    elicitation = capabilities and capabilities.elicitation
+    elicitation = capabilities.elicitation if capabilities else None
     if elicitation is None or context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
         return False
     # A client that names no mode means forms.

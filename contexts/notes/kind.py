@@ -62,7 +62,7 @@ class NoteKind(Kind[Note]):
 
     def describe(self, state: State) -> str:
         note = NoteState.read(state)
-        details = [
+        details: list[tuple[object, object]] = [
             (_("Type"), TYPE_NAMES[note.type]),
             (_("Said"), f"{note.said_at:%Y-%m-%d %H:%M} UTC"),
             (_("Tags"), ", ".join(note.tags)),

@@ -47,7 +47,8 @@ def _part(
     access: Access, heading: str, notes: QuerySet[Note], rest: str, *, most: int = 200, room: int = MOST_BYTES // 3
 ) -> Overview:
     """As many of the notes as fit. `rest` names the arguments of `search_notes` that give the others."""
-    lines, seen = [], []
+    lines: list[str] = []
+    seen: list[Seen] = []
     for note in notes[:most]:
         line = as_line(access, note)
         room -= len(line.encode()) + 1

@@ -1,5 +1,6 @@
 """The journal."""
 
+from functools import partial
 from itertools import groupby
 
 from django.conf import settings
@@ -31,7 +32,7 @@ def journal(request: HttpRequest) -> HttpResponseBase:
     form = CaptureForm(request.POST if request.method == "POST" else None, auto_id="capture_%s")
     # Out here, because no transaction may wait for the model.
     vector = embed_query(form.cleaned_data["content"][: settings.ONESELF_TEXT_BYTES]) if form.is_valid() else None
-    response: HttpResponseBase = owner_view(lambda request, access: _journal(request, access, form, vector))(request)
+    response: HttpResponseBase = owner_view(partial(_journal, form=form, vector=vector))(request)
     return response
 
 
