@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -78,3 +80,9 @@ def test_only_its_owner_reaches_a_note(signed_in, me, stranger):
         assert signed_in.post(f"/app/journal/{theirs}/{action}", {"tier": "public"}).status_code == 404
         assert signed_in.post(f"/app/journal/{ours}/{action}", {"tier": "public"}).status_code == 302
     assert me.search_notes()["notes"][0]["tier"] == "public"
+
+
+def test_a_note_links_to_its_receipts_and_to_erasing_it(signed_in, me):
+    note = me.capture_fragment(content="Mine", type="idea")["id"]
+    links = re.findall(rf'href="([^"]+={note})"', signed_in.get(f"/app/journal/{note}/").text)
+    assert [signed_in.get(link).status_code for link in links] == [200, 200]
