@@ -63,6 +63,8 @@ def _lines(old: list[str], new: list[str], context: int) -> Iterator[DiffLine]:
 
 def _unchanged(texts: list[str], *, lead: int, tail: int) -> Iterator[DiffLine]:
     skipped = len(texts) - lead - tail
+    if not lead and not tail:
+        return
     if skipped > 1:
         yield from (DiffLine("same", [Piece(text)]) for text in texts[:lead])
         yield DiffLine("skipped", count=skipped)

@@ -41,6 +41,10 @@ class Proposal:
         return str(state[field]) if state and field else None
 
     @property
+    def path(self) -> str:
+        return "" if self.now.before is None else self.edit.kind.path(self.edit.item)
+
+    @property
     def current_text(self) -> str:
         return str((self.now.before or {}).get(self.edit.kind.text_field or "", ""))
 

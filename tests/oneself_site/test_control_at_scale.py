@@ -38,7 +38,7 @@ def test_lists_are_paged_with_pinned_query_counts(owner, signed_in):
 
     pinned = {
         "/app/": 23,
-        "/app/inbox/": 14,
+        "/app/inbox/": 16,
         "/app/activity/": 13,
         f"/app/activity/undo/{writer.access.actor.pk}/": 22,
         "/app/receipts/": 13,

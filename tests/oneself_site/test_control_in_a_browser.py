@@ -90,5 +90,8 @@ def test_every_page_is_usable_and_keeps_hostile_text_inert(owner, me, page):
     check("change")
     page.goto("/app/receipts/?item=profile/plan")
     check("receipts")
+    assert '"who_am_i","profile/plan"' in page.request.get("/app/receipts/receipts.csv").text()
     page.locator("tbody a").first.click()
     check("receipt")
+    page.get_by_role("link", name="Version").last.click()
+    expect(page.locator("main")).to_contain_text("autumn")

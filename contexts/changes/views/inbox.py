@@ -1,3 +1,4 @@
+import hashlib
 from dataclasses import dataclass, replace
 
 from django.conf import settings
@@ -35,6 +36,11 @@ class Part:
     # From the item as it is now to the typed text, when the item changed under the owner's hands.
     comparison: list[DiffLine] | None = None
 
+    @property
+    def offered(self) -> str:
+        """Tells an editor that was left alone from one that was typed in. After a clash, either is a decision."""
+        return "" if self.proposal.clash else _digest(self.proposal.text or "")
+
 
 @owner_view
 def listing(request: HttpRequest, access: Access) -> HttpResponseBase:
@@ -49,7 +55,7 @@ def listing(request: HttpRequest, access: Access) -> HttpResponseBase:
         found = found.filter(actor=form.cleaned_data["agent"])
     paged = paginate(request, found, size=SUGGESTIONS_A_PAGE)
     rows = [
-        (review, [show(proposal.edit, context=1, most=LINES_IN_A_LIST) for proposal in review.proposals])
+        (review, [(show(one.edit, context=1, most=LINES_IN_A_LIST), one.path) for one in review.proposals])
         for review in inbox.reviews(access, paged)
     ]
     context = {
@@ -125,7 +131,12 @@ def _revisions(request: HttpRequest) -> dict[int, inbox.Revision]:
         int(number): inbox.Revision(request.POST[f"text-{number}"], request.POST.get(f"version-{number}", ""))
         for number in numbers
         if number.isdecimal() and len(number) < 20
+        if _digest(request.POST[f"text-{number}"]) != request.POST.get(f"offered-{number}")
     }
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256("\n".join(text.splitlines()).encode()).hexdigest()
 
 
 def _part(proposal: inbox.Proposal, revision: inbox.Revision | None) -> Part:

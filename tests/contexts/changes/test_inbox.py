@@ -28,8 +28,8 @@ def decide(client, **form):
 
 def typed(client, url, text):
     """The form that a browser sends when `text` is typed into the suggestion's editor."""
-    number, version = re.search(r'name="version-(\d+)" value="(\w*)"', client.get(url).text).groups()
-    return {f"version-{number}": version, f"text-{number}": text.replace("\n", "\r\n")}
+    hidden = dict(re.findall(r'name="(\w+-\d+)" value="(\w*)"', client.get(url).text))
+    return hidden | {next(iter(hidden)).replace("version", "text"): text.replace("\n", "\r\n")}
 
 
 def text(me):
@@ -43,8 +43,9 @@ def author(me):
 def test_a_suggestion_is_applied_to_the_page_as_it_is_now(me, asker, signed_in):
     me.put_page(**PLAN, markdown="one\ntwo\n")
     suggested = asker.put_page(**PLAN, markdown="one\nTWO\n")
+    left_alone = typed(signed_in, url_of(suggested), "one\nTWO\n")
     me.put_page(**PLAN, markdown="ONE\ntwo\n")
-    signed_in.post(url_of(suggested), typed(signed_in, url_of(suggested), "ONE\nTWO\n"))
+    signed_in.post(url_of(suggested), left_alone)
     assert (text(me), author(me)) == ("ONE\nTWO\n", "Asker")
     assert signed_in.post(url_of(suggested)).status_code == 409
 

@@ -65,6 +65,15 @@ def test_others_facts_stay_on_a_page_that_the_agent_made(me, agent):
     assert statements(me) == ["Good"]
 
 
+def test_words_written_between_two_overwrites_come_back(me, agent):
+    write(me, "Mine\n")
+    write(agent, "Junk\n")
+    write(me, "Junk\n\nMore of mine\n")
+    write(agent, "Other junk\n")
+    assert undo_it(agent).left == []
+    assert text(me) == "Mine\n\nMore of mine\n"
+
+
 def test_what_cannot_be_separated_is_left_and_listed(me, agent, signed_in):
     write(me, "one\ntwo\nthree\n")
     write(agent, "bad\ntwo\nthree\n")
