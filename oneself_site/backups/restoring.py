@@ -9,6 +9,7 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
 from accounts.models import User
+from contexts.transfer.vault.checking import rewrite_vault
 from oneself_site.backups import archive, database
 from oneself_site.backups.archive import BackupError, Manifest
 from oneself_site.backups.storage import stored_names
@@ -26,6 +27,9 @@ def restore_backup(path: Path, *, replace: bool = False) -> Manifest:
     for name in set(stored_names()).difference(manifest.stored_names):
         default_storage.delete(name)
     call_command("migrate", interactive=False, verbosity=0)
+    # The vaults were copied a moment apart from the snapshot, so they can be behind it or ahead.
+    for owner_id in User.objects.values_list("pk", flat=True):
+        rewrite_vault(owner_id)
     return manifest
 
 

@@ -4,6 +4,7 @@ import io
 import secrets
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 
 from botocore.exceptions import BotoCoreError, ClientError
 from django.apps import apps
@@ -11,14 +12,16 @@ from django.conf import settings
 from django.core import mail
 from django.core.files.storage import default_storage
 from django.db import OperationalError, connection
+from django.utils import timezone
 
 from accounts import objects
-from accounts.models import User
+from accounts.models import Job, User
 from accounts.tenancy import OwnedModel
 from contexts.files.models import Original
 from contexts.files.originals import original_name
 from contexts.search.embedding import current_encoder
 from contexts.search.encoders import EncoderUnavailable
+from contexts.transfer.vault.mirroring import mirror
 from oneself_site.database.base import BYPASSES_ROW_SECURITY
 from oneself_site.monitoring.backlog import backlog_by_queue
 from oneself_site.monitoring.probes import redis_answers, unapplied_migrations
@@ -179,6 +182,18 @@ def queues() -> str:
     return f"{sum(backlog.waiting for backlog in backlogs.values())} jobs waiting."
 
 
+def vault() -> str:
+    owed = Job.objects.filter(task=f"{mirror.handler.__module__}.{mirror.handler.__name__}")
+    late = owed.filter(created_at__lt=timezone.now() - timedelta(seconds=LONGEST_WAIT_SECONDS)).count()
+    if late:
+        raise Problem(
+            f"The copies of {late} accounts are more than {LONGEST_WAIT_SECONDS // 60} minutes behind.",
+            remedy="Check the storage, and that `oneself worker bulk` runs. They then catch up unaided.",
+            serious=False,
+        )
+    return f"{owed.count()} accounts have changes waiting to be mirrored."
+
+
 def outgoing_mail() -> str:
     if not settings.ONESELF_SENDS_MAIL:
         raise Problem(
@@ -202,5 +217,6 @@ CHECKUPS = [
     Checkup("files", originals, needs=("migrations", "storage")),
     Checkup("model", model),
     Checkup("queues", queues, needs=("migrations",)),
+    Checkup("vault", vault, needs=("migrations",)),
     Checkup("mail", outgoing_mail),
 ]

@@ -102,6 +102,8 @@ def test_a_backup_taken_under_load_restores_into_an_empty_instance(taken, empty_
         restored_database.execute("SELECT set_config('oneself.owner', %s, true)", [str(taken.owner.pk)])
         changes = restored_database.execute("SELECT FROM changes_change WHERE item LIKE 'profile/load-%'").rowcount
         assert changes == len(texts)
+        rewrites = "SELECT FROM accounts_job WHERE owner_id = %s AND task LIKE '%%vault.checking%%'"
+        assert restored_database.execute(rewrites, [taken.owner.pk]).rowcount == 1
 
 
 def test_restore_overwrites_only_when_asked_and_a_failure_changes_nothing(taken, empty_instance, tmp_path):

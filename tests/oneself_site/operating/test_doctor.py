@@ -10,6 +10,7 @@ from accounts import objects
 from accounts.models import Job
 from contexts.files.models import Original
 from contexts.files.originals import original_name
+from contexts.transfer.vault.mirroring import mirror
 from oneself_site.monitoring.checkups import examine
 from tests.support.operating import oneself
 
@@ -62,6 +63,13 @@ def test_jobs_that_wait_long_or_fail_are_reported(healthy, owner):
     assert "oneself worker bulk" in outcome_of("queues").remedy
     Job.objects.filter(pk=job.pk).update(failures=1)
     assert outcome_of("queues").verdict == "failed"
+
+
+def test_a_vault_that_falls_behind_is_reported(healthy, owner):
+    mirror.enqueue(owner.pk)
+    assert outcome_of("vault").verdict == "ok"
+    Job.objects.update(created_at=timezone.now() - timedelta(minutes=10))
+    assert outcome_of("vault").verdict == "warning"
 
 
 def test_a_file_missing_from_storage_is_named(healthy, owner):
