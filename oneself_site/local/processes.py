@@ -41,13 +41,10 @@ class Child:
         with self.log.open("ab") if self.log else contextlib.nullcontext() as output:
             self.process = subprocess.Popen(
                 self.command,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
                 env=self.environment,
                 start_new_session=True,
                 preexec_fn=_signal_when_orphaned(self.stop_signal),
-                **self.popen_options,
+                **{"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output, **self.popen_options},
             )
         born = psutil.Process(self.process.pid).create_time()
         self._pid_file.write_text(f"{self.process.pid} {born} {self.stop_signal.value}")

@@ -7,6 +7,7 @@ import http.client
 import os
 import signal
 import socket
+import subprocess
 import sys
 import time
 from collections.abc import Iterator
@@ -103,7 +104,8 @@ def _command(layout: Layout, name: str, *arguments: str, **popen_options: Any) -
         command=[sys.executable, "-P", "-m", "oneself_site", *arguments],
         pid_folder=layout.run,
         environment=environment,
-        popen_options=popen_options,
+        # Logs go to standard error. Celery prints only chatter to standard output.
+        popen_options={"stdout": subprocess.DEVNULL, **popen_options},
     )
 
 

@@ -10,7 +10,7 @@ from accounts.errors import NotFound, Refusal, Unauthorized, Unavailable
 from oneself_site.monitoring.metrics import REGISTRY
 from oneself_site.monitoring.probes import unapplied_migrations
 
-# Finding out reads every migration, and the answer never goes back to no.
+# Remembered, because finding out reads every migration and the answer never goes back to no.
 _migrated = False
 
 
