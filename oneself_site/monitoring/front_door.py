@@ -13,6 +13,7 @@ from django.urls import Resolver404, resolve
 from django.utils.regex_helper import normalize
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
+from oneself_site.body_limit import limit_bodies
 from oneself_site.monitoring import metrics
 from oneself_site.monitoring.logs import request_id
 
@@ -27,7 +28,8 @@ CLIENT_LEFT = 499
 
 
 def front_door(application: Application) -> Application:
-    """Finds the real client behind trusted proxies, then gives the request an id, a log line and a timing."""
+    """Finds the real client behind trusted proxies, caps the body, and gives the request an id and a log line."""
+    limited = limit_bodies(application)
 
     async def observed(scope: Any, receive: Any, send: Any) -> None:
         if scope["type"] != "http":
@@ -45,7 +47,7 @@ def front_door(application: Application) -> Application:
         token = request_id.set(identifier)
         started = time.perf_counter()
         try:
-            return await application(scope, receive, send_with_id)
+            return await limited(scope, receive, send_with_id)
         except Exception:
             status = 500
             raise
