@@ -59,7 +59,7 @@ class OperationView(APIView):
             access = _access_of(request, operation, handle)
         return Response(invoke(access, operation, {**arguments_of(request, operation), **path}))
 
-    get = post = put = patch = delete = options = call  # type: ignore[assignment]
+    get = post = put = patch = delete = options = call
 
     def handle_exception(self, exc: Exception) -> Response:
         match exc:

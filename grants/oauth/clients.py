@@ -66,7 +66,9 @@ def consult_document(client_id: str, *, address: str) -> None:
     if known and (known.blocked_at or known.cimd_expires_at > timezone.now()):
         return
     failure = f"unread-client-document:{digest(client_id)}"
-    if len(client_id) > MOST_ID_CHARACTERS or cache.get(failure) or not _fetches.acquire(timeout=2):
+    if len(client_id) > MOST_ID_CHARACTERS or cache.get(failure):
+        return
+    if not _fetches.acquire(timeout=0 if known else 2):
         return
     try:
         count_registration(address)

@@ -5,7 +5,6 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.utils import timezone
-from oauth2_provider.models import set_token_value
 
 from grants.credentials import digest
 from grants.models import Grant
@@ -42,12 +41,8 @@ def lock_connection(connection_id: int) -> Connection | None:
 def store_pair(connection: Connection, *, access_token: str, refresh_token: str, audience: list[str]) -> None:
     shared = {"connection": connection, "user_id": connection.grant.owner_id, "application_id": connection.client_id}
     expires = timezone.now() + timedelta(seconds=settings.ONESELF_OAUTH_ACCESS_SECONDS)
-    for row, token in [
-        (AccessToken(expires=expires, resource=audience, **shared), access_token),
-        (RefreshToken(**shared), refresh_token),
-    ]:
-        set_token_value(row, token)
-        row.save()
+    AccessToken.objects.create(token_checksum=digest(access_token), expires=expires, resource=audience, **shared)
+    RefreshToken.objects.create(token_checksum=digest(refresh_token), **shared)
 
 
 def accept_refresh(token: str, *, client: Client) -> Connection | None:

@@ -70,7 +70,7 @@ class TermsForm(forms.Form):
 
     def presets(self) -> Iterator[dict[str, Any]]:
         for name, preset in PRESETS.items():
-            values = {}
+            values: dict[str, str] = {}
             for source, rule in self._spread(preset.rules).items():
                 values |= {f"level:{source}": rule.level.slug, f"tier:{source}": rule.tier.slug}
             yield {"name": name, "title": preset.title, "meaning": preset.meaning, "values": json.dumps(values)}

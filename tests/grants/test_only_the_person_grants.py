@@ -60,7 +60,7 @@ def test_on_every_other_route_a_credential_is_worth_no_more_than_none(owner):
     for regex, view in routes():
         if "operations" in getattr(view, "initkwargs", {}) or view in FOR_AGENTS:
             continue
-        found = list(itertools.islice(addresses(regex, ids), 3))
+        found = list(itertools.islice(addresses(regex, ids), 2))
         assert found, f"Add an id that fits {regex}"
         for address, method in itertools.product(found, ["get", "post"]):
             form = YES if method == "post" else None

@@ -1,9 +1,11 @@
 from datetime import timedelta
 
+import hypothesis
 import pytest
 import time_machine
 from django.conf import settings
 from django.utils import timezone
+from hypothesis import strategies as st
 
 from accounts.addresses import absolute
 from accounts.errors import Unauthorized
@@ -159,3 +161,19 @@ def test_approval_needs_the_pages_own_form(program, owner):
     assert browser.get(program.authorize_url(**APPROVE)).status_code == 200
     assert browser.post(program.authorize_url(), APPROVE).status_code == 403
     assert not owner.grants.exists()
+
+
+def test_one_spoiled_parameter_never_fails_the_server(program, owner):
+    code = program.code_from(owner)
+    names = ["client_id", "client_secret", "redirect_uri", "response_type", "state", "resource", "client", "user"]
+    names += ["code_challenge", "code_verifier", "grant_type", "device_code", "token"]
+
+    @hypothesis.settings(max_examples=40)
+    @hypothesis.given(st.sampled_from(names), st.text(max_size=6) | st.sampled_from(["http://[", "%", "x" * 3000]))
+    def check(name, value):
+        spoiled = {name: value}
+        assert caller().get(program.authorize_url(**spoiled)).status_code in (302, 400)
+        for path in ["/oauth/token", "/oauth/revoke"]:
+            assert program.exchange(code, path, **spoiled).status_code in (200, 400, 401)
+
+    check()
