@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import shutil
 import signal
 import socket
 from contextlib import ExitStack, contextmanager, suppress
@@ -37,13 +38,17 @@ class S3Server:
         self.url = self.url_of("store")
         identity = {"name": "tests", "credentials": [{"accessKey": key, "secretKey": secret}], "actions": ["Admin"]}
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+        # A new server adds its first volume at once, and waits 15 s before any other.
+        (folder / "master.toml").write_text("[master.volume_growth]\ncopy_1 = 1\n")
+        self._election = folder / "master"
         options = {
             **ports,
             "dir": folder,
             "ip": "127.0.0.1",
             "ip.bind": "127.0.0.1",
             "master.telemetry": "false",
-            "master.volumeSizeLimitMB": 64,
+            "master.dir": self._election,
+            "master.volumeSizeLimitMB": 1024,
             "volume.max": 100,
             "volume.minFreeSpace": 0,
             "volume.preStopSeconds": 0,
@@ -74,6 +79,9 @@ class S3Server:
         return f"{self._root}/{prefix}?{self._options}"
 
     def start(self):
+        # A server that remembers an election spends 20 s on the next one.
+        shutil.rmtree(self._election, ignore_errors=True)
+        self._election.mkdir()
         self._child.start()
         self._child.wait_until(self._stores_objects)
 

@@ -34,7 +34,8 @@ class Span:
         return self.top - self.bottom
 
     def is_level_with(self, other: "Span") -> bool:
-        return self.bottom <= other.top and other.bottom <= self.top
+        shared = min(self.top, other.top) - max(self.bottom, other.bottom)
+        return shared >= min(self.height, other.height) / 2
 
     def is_over(self, other: "Span") -> bool:
         higher = self.bottom > other.bottom + other.height / 2

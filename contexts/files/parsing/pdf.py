@@ -12,13 +12,11 @@ from contexts.files.parsing.layout import Span, in_reading_order
 _LOCKED = (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
 # Fonts often map a glyph to a ligature or to the Kangxi radical that looks like 文, which no search would find.
 _LOOKALIKES = re.compile("[\u2f00-\u2fd5\ufb00-\ufb06]")
-# The simplified radicals that stand in for everyday characters have no such mapping in Unicode.
-_RADICALS = str.maketrans(
-    "⺠⻄⻅⻉⻋⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳⻆",
-    "民西见贝车长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙龟角",
+# Unicode has no such mapping for the simplified radicals, nor for PDFium's marks for a hyphen that ends a line.
+_STAND_INS = str.maketrans(
+    "⺠⻄⻅⻉⻋⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳⻆\x02\ufffe",
+    "民西见贝车长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙龟角--",
 )
-# PDFium's marks for a hyphen at the end of a line.
-_HYPHENS = "\x02\ufffe"
 
 
 def parse(data: bytes, most: int) -> Parsed:
@@ -43,12 +41,13 @@ def parse(data: bytes, most: int) -> Parsed:
 
 def _text_of(page: pdfium.PdfPage) -> str:
     with closing(page.get_textpage()) as characters:
-        lines = list(_lines(characters))
-        is_upright = not page.get_rotation() and _is_level(characters)
-    text = "\n".join(in_reading_order(lines) if is_upright else (" ".join(s.text for s in line) for line in lines))
+        if _is_level(characters):
+            text = "\n".join(in_reading_order(list(_lines(characters))))
+        else:
+            text = characters.get_text_range().replace("\r\n", "\n")
     # PDFium gives a character beyond the basic plane as two halves.
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-    return _LOOKALIKES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text).translate(_RADICALS).strip()
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore").translate(_STAND_INS)
+    return _LOOKALIKES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text).strip()
 
 
 def _is_level(characters: pdfium.PdfTextPage) -> bool:
@@ -63,21 +62,18 @@ def _lines(characters: pdfium.PdfTextPage) -> Iterator[list[Span]]:
     space = ""
     for index in range(characters.count_chars()):
         character = chr(raw.FPDFText_GetUnicode(characters, index))
-        if character.isspace():
-            space = " "
-        elif character in _HYPHENS or character >= " ":
-            shown = "-" if character in _HYPHENS else character
-            span = Span(shown, *characters.get_charbox(index, loose=True))
-            if line and not line[-1].is_level_with(span):
-                yield line
-                line = []
-            if line and span.left - line[-1].right < span.height:
-                line[-1].extend(span, joint=space)
-            else:
-                line.append(span)
-            space = ""
-        if character == "\n" and line:
+        if character.isspace() or character == "\0":
+            space += character
+            continue
+        span = Span(character, *characters.get_charbox(index, loose=True))
+        # PDFium also ends a line at a superscript, after which the text goes on to the right.
+        if line and (not line[-1].is_level_with(span) or ("\n" in space and span.right < line[-1].right)):
             yield line
             line = []
+        if line and span.left - line[-1].right < span.height:
+            line[-1].extend(span, joint=" " if space else "")
+        else:
+            line.append(span)
+        space = ""
     if line:
         yield line

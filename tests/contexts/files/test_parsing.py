@@ -46,6 +46,11 @@ def test_a_date_at_the_right_stays_with_its_job():
     assert pdf_lines(*(cell for row in rows for cell in row))[1] == f"{jobs[1]}  2021"
 
 
+def test_a_page_on_its_side_is_read_as_drawn():
+    sideways = pdf_of(b"0 1 -1 0 780 0 cm " + drawn(*column(72, ["the first line", "the second line"])))
+    assert pdf.parse(sideways, 100) == (Outcome.READ, "the first line\nthe second line")
+
+
 def test_chinese_in_a_pdf():
     assert pdf_lines(*column(72, ["张伟的简历", "我住在杭州西湖附近"])) == ["张伟的简历", "我住在杭州西湖附近"]
 
