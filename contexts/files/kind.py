@@ -1,19 +1,15 @@
-import re
-
 from django.urls import reverse
 
 from accounts.models import Actor
 from contexts.access import Access
 from contexts.briefing.sections import Line, Place, Request, Section
-from contexts.files import extraction, originals
+from contexts.files import extraction
 from contexts.files.formats import FORMATS
-from contexts.files.models import File, media_url
+from contexts.files.models import FILE_ID, File, media_url
 from contexts.files.reading import extract_file
 from contexts.files.sight import file_in_sight, files_in_sight
 from contexts.kinds import Edit, Kind, State
 from contexts.results import Fetched, Seen
-
-FILE_ID = re.compile(r"file_[0-9a-f]{20}")
 
 
 class FileKind(Kind[File]):
@@ -36,10 +32,6 @@ class FileKind(Kind[File]):
 
     def clear(self, row: File) -> None:
         extraction.forget_text(row)
-
-    def destroy(self, row: File) -> None:
-        originals.release(row.owner_id, row.public_id)
-        super().destroy(row)
 
     def describe(self, state: State) -> str:
         return f"{state['name']} ({FORMATS[state['media_type']].label}, {state['byte_size']:,} B)"

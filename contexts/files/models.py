@@ -1,3 +1,5 @@
+import re
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -8,6 +10,8 @@ from accounts.models import Actor
 from accounts.tenancy import OwnedModel, RowPolicy
 from contexts.files.formats import FORMATS, Format
 from contexts.items import Item
+
+FILE_ID = re.compile(r"file_[0-9a-f]{20}")
 
 
 def media_url(id: str) -> str:

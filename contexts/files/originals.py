@@ -1,9 +1,10 @@
 """The bytes of files, in storage, and what they count against the quota."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -16,7 +17,7 @@ from accounts.quotas import charge, lock_account
 from accounts.tenancy import owner_scope
 from accounts.work import background
 from contexts.changes.models import Change, Suggestion
-from contexts.files.models import File, Original, UploadLink
+from contexts.files.models import FILE_ID, File, Original, UploadLink
 
 # An object this young may belong to an upload that has not committed yet.
 _STRAY_AFTER = timedelta(days=1)
@@ -58,11 +59,23 @@ def claim(owner: User, id: str, *, sha256: str, size: int) -> None:
     charge(owner.pk, size=size)
 
 
-def release(owner_id: int, id: str) -> None:
-    if original := Original.objects.filter(owner_id=owner_id, item=id).first():
-        original.delete()
-        charge(owner_id, size=-original.size)
-    discard_original.enqueue(owner_id, id)
+def release_erased(*, owner_id: int, items: Iterable[str], **_signal: Any) -> None:
+    """Hears every change, since a file that was only ever suggested is erased with no row to destroy."""
+    if files := {item for item in items if FILE_ID.fullmatch(item)}:
+        _release_unwanted(owner_id, files)
+
+
+def _release_unwanted(owner_id: int, items: set[str]) -> None:
+    rows = File.with_deleted.filter(owner_id=owner_id, public_id__in=items)
+    items = items - set(rows.values_list("public_id", flat=True))
+    if not items:
+        return
+    waiting = Change.objects.filter(owner_id=owner_id, item__in=items, suggestion__status=Suggestion.Status.PENDING)
+    for item in items - set(waiting.values_list("item", flat=True)):
+        if original := Original.objects.filter(owner_id=owner_id, item=item).first():
+            original.delete()
+            charge(owner_id, size=-original.size)
+        discard_original.enqueue(owner_id, item)
 
 
 @background()
@@ -87,12 +100,6 @@ def tidy_originals(owner: User) -> None:
     with owner_scope(owner.pk):
         lock_account(owner)
         UploadLink.objects.filter(owner=owner, expires_at__lt=timezone.now()).delete()
-        suggested = Change.objects.filter(owner=owner, kind="file", suggestion__status=Suggestion.Status.PENDING)
-        wanted = {
-            *File.with_deleted.filter(owner=owner).values_list("public_id", flat=True),
-            *suggested.values_list("item", flat=True),
-        }
         claimed = set(Original.objects.filter(owner=owner).values_list("item", flat=True))
         strays = {item for item, written_at in stored.items() if written_at < timezone.now() - _STRAY_AFTER}
-        for item in (claimed | strays) - wanted:
-            release(owner.pk, item)
+        _release_unwanted(owner.pk, claimed | strays)

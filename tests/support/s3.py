@@ -2,13 +2,13 @@
 
 import json
 import secrets
-import shutil
 import signal
 import socket
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import boto3
+import httpx2
 import pytest
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
@@ -20,78 +20,73 @@ from oneself_site.local.processes import Child
 from oneself_site.settings.addresses import storage_backend
 
 BUCKET = "oneself"
-_PORTS = [f"{part}.port{grpc}" for part in ("master", "volume", "filer", "s3") for grpc in ("", ".grpc")]
+_GATEWAY_PORTS = ["port", "port.grpc"]
+_STORE_PORTS = [f"{part}.{port}" for part in ("master", "volume", "filer") for port in _GATEWAY_PORTS]
 
 
 class S3Server:
-    """`url` is a value for ONESELF_STORAGE_URL. It stays good, and so do the objects, across `stop` and `start`."""
+    """`url` is a value for ONESELF_STORAGE_URL. `stop` and `start` make an outage, which the objects outlast."""
 
     def __init__(self, folder):
-        programs = ensure_binaries(
-            settings.ONESELF_CACHE_DIR, packages=("seaweedfs 4.*",), folder="seaweedfs", what="SeaweedFS"
-        )
-        key, secret, ports = secrets.token_hex(8), secrets.token_hex(16), _free_ports(_PORTS)
-        self._ports = list(ports.values())
-        self.endpoint = f"http://127.0.0.1:{ports['s3.port']}"
-        self._options = f"endpoint_url={self.endpoint}&region_name=us-east-1&addressing_style=path"
-        self._root = f"s3://{key}:{secret}@{BUCKET}"
+        ports = self._ports = _free_ports([*_STORE_PORTS, *_GATEWAY_PORTS])
+        key, secret = secrets.token_hex(8), secrets.token_hex(16)
+        endpoint = f"http://127.0.0.1:{ports['port']}"
+        self._address = f"s3://{key}:{secret}@{BUCKET}/{{}}?endpoint_url={endpoint}&region_name=us-east-1"
         self.url = self.url_of("store")
         identity = {"name": "tests", "credentials": [{"accessKey": key, "secretKey": secret}], "actions": ["Admin"]}
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
-        # A new server adds its first volume at once, and waits 15 s before any other.
-        (folder / "master.toml").write_text("[master.volume_growth]\ncopy_1 = 1\n")
-        self._election = folder / "master"
-        options = {
-            **ports,
+        store = {
             "dir": folder,
             "ip": "127.0.0.1",
-            "ip.bind": "127.0.0.1",
             "master.telemetry": "false",
-            "master.dir": self._election,
-            "master.volumeSizeLimitMB": 1024,
-            "volume.max": 100,
+            "filer": "true",
+            "filer.collection": BUCKET,
+            "volume.max": 1,
             "volume.minFreeSpace": 0,
-            "volume.preStopSeconds": 0,
-            "s3": "true",
-            "s3.config": folder / "s3.json",
-            "s3.port.iceberg": 0,
         }
-        self._child = Child(
-            name="SeaweedFS",
-            command=[programs / "weed", "server", *(f"-{name}={value}" for name, value in options.items())],
-            pid_folder=folder,
-            log=folder / "weed.log",
-            environment={"HOME": str(folder)},
-            stop_signal=signal.SIGKILL,
-            popen_options={"cwd": folder},
-        )
+        self._store = _weed("server", folder, store | {name: ports[name] for name in _STORE_PORTS})
+        # The gateway is a process of its own because it restarts in a second, and the store in twenty.
+        filer = f"127.0.0.1:{ports['filer.port']}.{ports['filer.port.grpc']}"
+        gateway = {"filer": filer, "config": folder / "s3.json", "port.iceberg": 0}
+        self._gateway = _weed("s3", folder, gateway | {name: ports[name] for name in _GATEWAY_PORTS})
         # With its own credentials, boto3 has no reason to look for any.
         self._client = boto3.client(
             "s3",
-            endpoint_url=self.endpoint,
+            endpoint_url=endpoint,
             aws_access_key_id=key,
             aws_secret_access_key=secret,
             region_name="us-east-1",
-            config=Config(retries={"total_max_attempts": 1}, s3={"addressing_style": "path"}, proxies={}),
+            config=Config(retries={"total_max_attempts": 1}),
         )
 
     def url_of(self, prefix):
-        return f"{self._root}/{prefix}?{self._options}"
+        return self._address.format(prefix)
 
     def start(self):
-        # A server that remembers an election spends 20 s on the next one.
-        shutil.rmtree(self._election, ignore_errors=True)
-        self._election.mkdir()
-        self._child.start()
-        self._child.wait_until(self._stores_objects)
+        if not self._store.running:
+            self._store.start()
+            self._store.wait_until(self._has_a_volume)
+        self._gateway.start()
+        self._gateway.wait_until(self._stores_objects)
 
     def stop(self):
-        self._child.stop()
+        self._gateway.stop()
+
+    def close(self):
+        self.stop()
+        self._store.stop()
         self._client.close()
         # SeaweedFS names its sockets after its ports, puts them here whatever it is told, and leaves them.
-        for port in self._ports:
+        for port in self._ports.values():
             for leftover in Path("/tmp").glob(f"seaweedfs-*-{port}.sock"):
                 leftover.unlink()
+
+    def _has_a_volume(self):
+        """Left to add one when it is first needed, a new server holds that write for 20 s."""
+        master = f"http://127.0.0.1:{self._ports['master.port']}"
+        with suppress(httpx2.TransportError):
+            httpx2.get(f"{master}/vol/grow?collection={BUCKET}&count=1", timeout=0.2, trust_env=False)
+        return "Registered Volume" in self._store.log.read_text()
 
     def _stores_objects(self):
         with suppress(BotoCoreError, ClientError):
@@ -99,6 +94,21 @@ class S3Server:
         with suppress(BotoCoreError, ClientError):
             return self._client.put_object(Bucket=BUCKET, Key="ready", Body=b"yes")
         return False
+
+
+def _weed(command, folder, options):
+    cache = settings.ONESELF_CACHE_DIR
+    programs = ensure_binaries(cache, packages=("seaweedfs 4.*",), folder="seaweedfs", what="SeaweedFS")
+    flags = [f"-{name}={value}" for name, value in {**options, "ip.bind": "127.0.0.1"}.items()]
+    return Child(
+        name=f"weed-{command}",
+        command=[programs / "weed", command, *flags],
+        pid_folder=folder,
+        log=folder / f"{command}.log",
+        environment={"HOME": str(folder)},
+        stop_signal=signal.SIGKILL,
+        popen_options={"cwd": folder},
+    )
 
 
 @contextmanager
@@ -115,7 +125,7 @@ def s3(tmp_path_factory):
         server.start()
         yield server
     finally:
-        server.stop()
+        server.close()
 
 
 @pytest.fixture

@@ -8,8 +8,7 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
 from accounts.models import User
 from accounts.objects import folder_of
-from contexts.files.kind import FILE_ID
-from contexts.files.models import File
+from contexts.files.models import FILE_ID, File
 from contexts.kinds import State, kind_of
 from contexts.pages.grammar import derive_slug
 

@@ -13,10 +13,10 @@ from accounts import objects
 from accounts.models import Usage, User
 from accounts.quotas import recount
 from accounts.tenancy import owner_scope
+from contexts.changes.inbox import accept
 from contexts.changes.models import Suggestion
-from contexts.changes.purge import destroy_items
+from contexts.erasing.items import erase_item
 from contexts.files import formats, managing
-from contexts.files.kind import FILES
 from contexts.files.originals import original_name, tidy_originals
 from contexts.files.parsing import OFFICE_CONTAINER
 from tests.agents import agent_for, as_owner
@@ -112,7 +112,7 @@ def test_a_file_is_stored_read_found_and_erased(storage, me, owner, run_jobs):
     with owner_scope(owner.pk):
         recount(owner)
         assert usage(owner) == charged
-        destroy_items(owner, FILES, [item])
+        erase_item(me.access, id=item)
     run_jobs(owner, queue="default")
     assert (stored_ids(owner), usage(owner), me.search(query="杭州")["results"]) == (set(), before, [])
 
@@ -179,6 +179,17 @@ def test_a_suggested_file_is_stored_once_and_dropped_when_rejected(owner, run_jo
     tidy_originals(owner)
     run_jobs(owner, queue="default")
     assert not stored_ids(owner)
+
+
+def test_a_suggested_file_can_be_accepted_or_erased(me, owner, run_jobs):
+    asker = agent_for(owner, "profile:suggest")
+    taken, erased = upload(asker, samples.picture()), upload(asker, b"never wanted")
+    with owner_scope(owner.pk):
+        accept(me.access, id=taken["approval_url"].split("/")[-2])
+        erase_item(me.access, id=erased["id"])
+    run_jobs(owner, queue="default")
+    assert stored_ids(owner) == {taken["id"]}
+    assert asker.extract_file(id=taken["id"])["status"] == "image"
 
 
 def test_bytes_left_by_a_crash_go_after_a_day(me, owner, run_jobs):

@@ -40,9 +40,8 @@ def furnish(owner):
         note := agent.capture_fragment(content="Buy a kayak", type="todo"),
         agent.remove_fragment(id=note["id"], reason="Too dear"),
     ]
-    if "choice" in {kind.name for kind in kinds()}:
-        asked = agent.ask_user(question="Tea or coffee?", options=[{"label": "Tea"}, {"label": "Coffee"}])
-        answers.append(agent.record_choice(id=asked["id"], choice="Tea"))
+    asked = agent.ask_user(question="Tea or coffee?", options=[{"label": "Tea"}, {"label": "Coffee"}])
+    answers.append(agent.record_choice(id=asked["id"], choice="Tea"))
     assert {answer["status"] for answer in answers} == {"saved"}
     return me
 

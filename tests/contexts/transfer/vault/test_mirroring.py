@@ -6,8 +6,8 @@ from accounts import objects
 from accounts.errors import Unavailable
 from accounts.models import Job
 from accounts.tenancy import owner_scope
-from contexts.changes.purge import destroy_items
-from contexts.pages.kind import PAGE
+from contexts.erasing.facts import erase_fact
+from contexts.erasing.items import erase_item
 from contexts.transfer.vault import mirroring
 from contexts.transfer.vault.checking import check_storage, rewrite_vault
 from contexts.transfer.vault.layout import MANIFEST, vault_folder
@@ -75,8 +75,19 @@ def test_an_erased_page_leaves_no_file(me, owner, mirrored):
     me.put_page(source="health", slug="secret", markdown="two")
     assert len(mirrored()) == 4
     with owner_scope(owner.pk):
-        destroy_items(owner, PAGE, ["health/secret"])
+        erase_item(me.access, id="health/secret")
     assert list(mirrored()) == [MANIFEST]
+
+
+def test_an_erased_fact_leaves_every_stored_version(me, owner, mirrored):
+    me.remember(statement="Likes tea")
+    erased = me.remember(statement="Keeps a ferret")["id"]
+    me.remember(statement="Likes rain")
+    assert sum(b"ferret" in data for data in mirrored().values()) == 2
+    with owner_scope(owner.pk):
+        erase_fact(me.access, id=erased)
+    assert not any(b"ferret" in data for data in mirrored().values())
+    assert sum(b"Likes tea" in data for data in mirrored().values()) == 2
 
 
 def test_writes_go_on_while_storage_is_down_and_are_mirrored_later(me, mirrored, storage_down):

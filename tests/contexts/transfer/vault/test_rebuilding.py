@@ -12,8 +12,8 @@ from accounts import objects
 from accounts.models import User
 from accounts.opening import add_verified_user
 from accounts.tenancy import owner_scope
-from contexts.changes.purge import destroy_items
-from contexts.pages.kind import PAGE
+from contexts.erasing.facts import erase_fact
+from contexts.erasing.items import erase_item
 from contexts.transfer.vault.layout import MANIFEST, vault_folder
 from tests.agents import as_owner
 from tests.contexts.files.samples import upload
@@ -57,6 +57,7 @@ def test_a_new_database_is_filled_from_s3_alone(s3, owner, run_jobs, empty_insta
 def test_content_returns_and_nothing_deleted_forgotten_or_erased_does(folder_storage, owner, run_jobs):
     me = furnish(owner)
     forgotten = me.remember(statement="Keeps a ferret")["id"]
+    erased = me.remember(statement="Has a second ferret")["id"]
     for slug in ("deleted", "erased"):
         me.put_page(source="notes", slug=slug, markdown="Keeps a ferret")
     me.put_page(source="health", slug="in-a-deleted-source", markdown="Keeps a ferret")
@@ -65,7 +66,8 @@ def test_content_returns_and_nothing_deleted_forgotten_or_erased_does(folder_sto
     me.delete_page(source="notes", slug="deleted")
     me.sources_delete(id="health")
     with owner_scope(owner.pk):
-        destroy_items(owner, PAGE, ["notes/erased"])
+        erase_fact(me.access, id=erased)
+        erase_item(me.access, id="notes/erased")
     run_jobs(owner, queue="bulk")
     before = content_of(owner, with_last_authors=True)
     lose_rows_of(owner)
@@ -73,6 +75,7 @@ def test_content_returns_and_nothing_deleted_forgotten_or_erased_does(folder_sto
     assert f"{owner.handle}: " in rebuild()
     again = User.objects.get(handle=owner.handle)
     assert content_of(again, with_last_authors=True) == before
+    assert "second ferret" not in str(before)
     assert as_owner(again).search(query="ferret")["results"] == []
     assert as_owner(again).search(query="Bergen")["results"]
     assert "No account was rebuilt" in rebuild()
