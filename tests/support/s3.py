@@ -4,17 +4,17 @@ import json
 import secrets
 import signal
 import socket
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import boto3
-import httpx2
 import pytest
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from django.conf import settings
 from django.test import override_settings
 
+from oneself_site.local import StartupError
 from oneself_site.local.binaries import ensure_binaries
 from oneself_site.local.processes import Child
 from oneself_site.settings.addresses import storage_backend
@@ -41,7 +41,7 @@ class S3Server:
             "master.telemetry": "false",
             "filer": "true",
             "filer.collection": BUCKET,
-            "volume.max": 1,
+            "volume.max": 7,
             "volume.minFreeSpace": 0,
         }
         self._store = _weed("server", folder, store | {name: ports[name] for name in _STORE_PORTS})
@@ -62,10 +62,12 @@ class S3Server:
     def url_of(self, prefix):
         return self._address.format(prefix)
 
-    def start(self):
+    def warm_up(self):
         if not self._store.running:
             self._store.start()
-            self._store.wait_until(self._has_a_volume)
+
+    def start(self):
+        self.warm_up()
         self._gateway.start()
         self._gateway.wait_until(self._stores_objects)
 
@@ -81,18 +83,12 @@ class S3Server:
             for leftover in Path("/tmp").glob(f"seaweedfs-*-{port}.sock"):
                 leftover.unlink()
 
-    def _has_a_volume(self):
-        """Left to add one when it is first needed, a new server holds that write for 20 s."""
-        master = f"http://127.0.0.1:{self._ports['master.port']}"
-        with suppress(httpx2.TransportError):
-            httpx2.get(f"{master}/vol/grow?collection={BUCKET}&count=1", timeout=0.2, trust_env=False)
-        return "Registered Volume" in self._store.log.read_text()
-
     def _stores_objects(self):
         with suppress(BotoCoreError, ClientError):
             self._client.create_bucket(Bucket=BUCKET)
         with suppress(BotoCoreError, ClientError):
-            return self._client.put_object(Bucket=BUCKET, Key="ready", Body=b"yes")
+            # The first write is always taken. The second waits until the store has warmed up.
+            return all(self._client.put_object(Bucket=BUCKET, Key="ready", Body=b"yes") for _ in range(2))
         return False
 
 
@@ -119,13 +115,24 @@ def storage_at(url):
 
 
 @pytest.fixture(scope="session")
-def s3(tmp_path_factory):
-    server = S3Server(tmp_path_factory.mktemp("s3"))
-    try:
-        server.start()
+def _s3_server(tmp_path_factory):
+    with closing(S3Server(tmp_path_factory.mktemp("s3"))) as server:
         yield server
-    finally:
-        server.close()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _s3_head_start(request):
+    """SeaweedFS holds back writes for its first 15 s. Let those pass while other tests run."""
+    if any({"s3", "storage"} & {*test.fixturenames} for test in request.session.items):
+        # If it cannot be fetched, only the tests that need it should fail.
+        with suppress(StartupError):
+            request.getfixturevalue("_s3_server").warm_up()
+
+
+@pytest.fixture(scope="session")
+def s3(_s3_server):
+    _s3_server.start()
+    return _s3_server
 
 
 @pytest.fixture
