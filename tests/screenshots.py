@@ -5,7 +5,6 @@ from pathlib import Path
 
 import time_machine
 from django.utils import timezone
-from PIL import Image
 
 from accounts.models import User
 from tests.agents import RestAgent, as_owner, grant_key
@@ -73,9 +72,4 @@ def test_take_the_screenshots(open_page, http):
     for name, path, theme in [("home", "", "light"), ("inbox", "inbox/", "light"), ("facts", "facts/", "dark")]:
         page = open_page(ada, color_scheme=theme, viewport={"width": 1200, "height": 780}, device_scale_factor=1.5)
         assert page.goto(f"/app/{path}", wait_until="networkidle").ok
-        picture = FOLDER / f"{name}.png"
-        page.screenshot(path=picture, caret="initial")
-        with Image.open(picture) as taken:
-            taken.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
-                picture, optimize=True
-            )
+        page.screenshot(path=FOLDER / f"{name}.png", caret="initial")

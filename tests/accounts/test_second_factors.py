@@ -12,6 +12,12 @@ def code_for(secret, steps_ahead=0):
     return format_hotp_value(hotp_value(secret, int(time.time()) // 30 + steps_ahead))
 
 
+def grow_old(client):
+    session = client.session
+    session[SIGNED_IN_AT] -= 11 * 60
+    session.save()
+
+
 def test_an_authenticator_app_guards_signing_in(page, owner):
     page.goto("/accounts/2fa/totp/activate/")
     check_page(page)
@@ -56,10 +62,18 @@ def test_a_passkey_signs_in_without_a_password(page):
 
 def test_an_old_sign_in_is_asked_for_the_password_again(signed_in):
     assert signed_in.get("/accounts/2fa/totp/activate/").status_code == 200
-    session = signed_in.session
-    session[SIGNED_IN_AT] -= 11 * 60
-    session.save()
+    grow_old(signed_in)
 
     asked = signed_in.get("/accounts/2fa/totp/activate/").url
     assert asked.startswith("/accounts/reauthenticate/")
     assert signed_in.post(asked, {"password": PASSWORD}, follow=True).request["PATH_INFO"].endswith("/activate/")
+
+
+def test_a_form_sent_after_the_sign_in_grew_old_goes_through_with_the_password(signed_in):
+    form = signed_in.get("/app/connections/new-key/").context["form"]
+    fields = {field.html_name: field.value() for field in form if field.value() not in (None, False)}
+    grow_old(signed_in)
+
+    asked = signed_in.post("/app/connections/new-key/", {**fields, "label": "Laptop"}).url
+    assert "osk_" not in signed_in.post(asked, {"password": "wrong"}).text
+    assert "osk_" in signed_in.post(asked, {"password": PASSWORD}, follow=True).text
