@@ -27,9 +27,3 @@ def recent_sign_in_required(view: View) -> View:
     """Ask for the password or a second factor again, then go on with the request. Put it outermost."""
     guarded: View = login_required(reauthentication_required(view))
     return guarded
-
-
-def recent_sign_in_required_to_post(view: View) -> View:
-    """The same for a page that may be read at any time. A form that was sent is kept, and sent again."""
-    guarded: View = login_required(reauthentication_required(view, allow_get=True))
-    return guarded
