@@ -43,6 +43,7 @@ def sections_for(owner: User) -> list[Section]:
                 Link(_url("grants:connections"), "agent", _("Connections")),
                 Link(_url("grants:connect"), "plug", _("Connect an agent")),
                 Link(_url("receipts:list"), "receipt", _("Receipts")),
+                Link(_url("changes:activity"), "undo", _("Activity")),
                 Link(_url("view_as"), "eye", _("View as")),
                 Link(_url("publicsite:settings"), "globe", _("Profile and sharing")),
             ],

@@ -11,7 +11,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, pgettext
+from django.utils.translation import gettext_lazy
 
 from contexts.access import Tier
 from contexts.rendering import render_markdown
@@ -59,7 +59,7 @@ def when(moment: datetime | None) -> str:
     elif timedelta(0) < age < timedelta(days=7):
         text = _("%(time)s ago") % {"time": timesince(moment, depth=1)}
     else:
-        text = date_format(local, pgettext("date format", "j M Y"))
+        text = date_format(local)
     exact = date_format(local, "Y-m-d H:i:s T")
     return format_html('<time datetime="{}" title="{}">{}</time>', local.isoformat(), exact, text)
 

@@ -36,7 +36,7 @@ def test_a_visitor_switches_language_by_a_link(client, db):
 
 def test_a_date_is_shown_in_the_readers_time_zone():
     with timezone.override("Asia/Shanghai"):
-        assert ">2 Mar 2020</time>" in when(datetime(2020, 3, 1, 20, tzinfo=UTC))
+        assert ">March 2, 2020</time>" in when(datetime(2020, 3, 1, 20, tzinfo=UTC))
 
 
 @pytest.mark.parametrize("name", ["400", "403", "403_csrf", "404", "429", "500", "503"])

@@ -121,6 +121,7 @@ def _note_console_error(context, message):
 
 def _screenshot(page, name):
     if folder := os.environ.get("SCREENSHOTS"):
+        page.evaluate("scrollTo(0, 0)")
         # Hiding the caret would take an inline style, which the policy forbids.
         page.screenshot(path=Path(folder) / f"{name}.png", full_page=True, caret="initial")
 

@@ -1,4 +1,4 @@
-// Conveniences for forms, each switched on by an attribute. Every form also works without them.
+// Conveniences for forms, most switched on by an attribute. Every form also works without them.
 
 document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-check-all]")) {
@@ -13,6 +13,11 @@ document.addEventListener("change", ({ target }) => {
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
+});
+
+// The second press of a double click would make a second page, or a second key.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("form[method=post] button:not([type=button])")) event.preventDefault();
 });
 
 for (const type of ["dragover", "dragleave", "drop"]) {
