@@ -3,6 +3,8 @@ from typing import Any
 from zoneinfo import available_timezones
 
 from allauth.account import forms as allauth_forms
+from allauth.account.adapter import get_adapter
+from allauth.account.models import EmailAddress
 from django import forms
 from django.conf import settings
 from django.db import transaction
@@ -23,6 +25,17 @@ class LoginForm(allauth_forms.LoginForm):
         self.fields["login"].label = _("Handle or email")
         self.fields["login"].widget.attrs = {"autocomplete": "username", "autocapitalize": "none", "autofocus": True}
         self.fields["remember"].label = _("Stay signed in on this device")
+
+
+class AddEmailForm(allauth_forms.AddEmailForm):
+    def clean_email(self) -> str:
+        """allauth lets two accounts claim one address until it is verified, but a user's address is unique."""
+        email: str = super().clean_email()
+        # Nobody can verify it a second time, so then there is no need to say that it has an account.
+        is_settled = settings.ONESELF_SENDS_MAIL and EmailAddress.objects.is_verified(email)
+        if not is_settled and User.objects.filter(email__iexact=email).exclude(pk=self.user.pk).exists():
+            raise get_adapter().validation_error("email_taken")
+        return email
 
 
 class PreferencesForm(forms.Form):

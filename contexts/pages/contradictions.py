@@ -72,7 +72,5 @@ def _vectors(access: Access, facts: list[Fact]) -> dict[str, list[float]]:
     # Two queries: under the row policy the planner misjudges a join of these tables.
     passages = Passage.objects.filter(owner=access.owner, kind="fact", entry_id__in=[fact.public_id for fact in facts])
     ids = dict(passages.values_list("pk", "entry_id"))
-    embedded = Signature.objects.filter(
-        owner=access.owner, passage__in=ids, model=model_name(), embedding__isnull=False
-    )
-    return {ids[passage]: vector for passage, vector in embedded.values_list("passage", "embedding")}
+    rows = Signature.objects.filter(owner=access.owner, passage__in=ids, model=model_name())
+    return {ids[passage]: vector for passage, vector in rows.values_list("passage", "embedding") if vector is not None}

@@ -146,3 +146,18 @@ def test_an_invitation_lets_one_person_in(client, handle, settings):
 
 def test_an_expired_invitation_lets_nobody_in():
     assert not use_invitation(Invitation.objects.create(expires_at=timezone.now() - timedelta(seconds=1)).code)
+
+
+def test_with_mail_another_persons_address_can_never_become_mine(signed_in, owner, stranger, with_mail):
+    added = signed_in.post("/accounts/email/", {"action_add": "", "email": stranger.email}, follow=True)
+    assert "already registered" not in added.text
+    signed_in.post("/accounts/email/", {"action_primary": "", "email": stranger.email})
+    assert User.objects.get(pk=owner.pk).email == owner.email
+
+
+def test_with_no_mail_an_address_can_be_changed_but_not_to_anothers(client, handle, owner):
+    sign_up(client, handle)
+    for address, kept in [(owner.email, f"{handle}@example.com"), (f"2{handle}@example.com", f"2{handle}@example.com")]:
+        client.post("/accounts/email/", {"action_add": "", "email": address})
+        client.post("/accounts/email/", {"action_primary": "", "email": address})
+        assert User.objects.get(handle=handle).email == kept

@@ -150,3 +150,18 @@ def test_with_5000_pages_every_list_is_paged_in_a_fixed_number_of_queries(signed
         "pages/profile/about": (20, 15),
         "pages/profile/about/history": (10, 14),
     }
+
+
+@pytest.mark.parametrize(
+    "junk", ["", "\x00", "a/b#c", "9" * 30, "字" * 20_000], ids=["empty", "nul", "id", "number", "long"]
+)
+def test_nonsense_in_any_field_is_refused_and_never_a_crash(signed_in, about, no_model, junk):
+    names = "id source slug tag tier remove title date statement markdown hash purpose q kind cursor page item words"
+    fields = dict.fromkeys(names.split(), junk)
+    for path in ("pages/", "pages/new/", "facts/", "facts/correct/", "facts/move/", "timeline/", "search/"):
+        assert signed_in.get(f"/app/{path}", fields).status_code in (200, 400, 404, 413)
+    posts = ["pages/new/", "pages/preview/", "pages/sources/", "sources/career/describe/", "timeline/", "facts/"]
+    posts += [f"facts/{action}/" for action in ("confirm", "correct", "move", "forget")]
+    posts += [f"pages/profile/about/{action}/" for action in ("tags", "visibility", "move", "edit")]
+    for path in posts:
+        assert signed_in.post(f"/app/{path}", {**fields, "source": "profile"}).status_code in (200, 302, 404)
