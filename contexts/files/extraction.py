@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
 from accounts.errors import PayloadTooLarge
+from accounts.models import User
 from accounts.quotas import charge, lock_account, require_room
 from accounts.tenancy import owner_scope
 from accounts.work import background
@@ -69,6 +70,13 @@ def refresh(file: File) -> None:
     _index(file, text or "")
     if text is None:
         read_file.enqueue(file.owner_id, file.public_id)
+
+
+def forget_limits_met(owner: User) -> None:
+    """Let the files that met a limit be read again: the operator may have raised it."""
+    cut_short = File.objects.filter(owner=owner, extraction__outcome__in=[Outcome.TOO_COMPLEX, Outcome.TRUNCATED])
+    for file in cut_short:
+        forget_text(file)
 
 
 def forget_text(file: File) -> None:

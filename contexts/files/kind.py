@@ -1,6 +1,6 @@
 from django.urls import reverse
 
-from accounts.models import Actor
+from accounts.models import Actor, User
 from contexts.access import Access
 from contexts.briefing.sections import Line, Place, Request, Section
 from contexts.files import extraction
@@ -32,6 +32,10 @@ class FileKind(Kind[File]):
 
     def clear(self, row: File) -> None:
         extraction.forget_text(row)
+
+    def reindex(self, owner: User) -> None:
+        extraction.forget_limits_met(owner)
+        super().reindex(owner)
 
     def describe(self, state: State) -> str:
         return f"{state['name']} ({FORMATS[state['media_type']].label}, {state['byte_size']:,} B)"

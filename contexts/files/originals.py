@@ -17,7 +17,7 @@ from accounts.quotas import charge, lock_account
 from accounts.tenancy import owner_scope
 from accounts.work import background
 from contexts.changes.models import Change, Suggestion
-from contexts.files.models import FILE_ID, File, Original, UploadLink
+from contexts.files.models import FILE_ID, File, Original
 
 # An object this young may belong to an upload that has not committed yet.
 _STRAY_AFTER = timedelta(days=1)
@@ -95,11 +95,10 @@ def holders_of(id: str) -> list[User]:
 
 
 def tidy_originals(owner: User) -> None:
-    """Drop the bytes of rejected suggestions and of uploads that a crash cut short, and expired upload URLs."""
+    """Drop the bytes of rejected suggestions and of uploads that a crash cut short."""
     stored = objects.contents(f"{objects.folder_of(owner)}/files")
     with owner_scope(owner.pk):
         lock_account(owner)
-        UploadLink.objects.filter(owner=owner, expires_at__lt=timezone.now()).delete()
         claimed = set(Original.objects.filter(owner=owner).values_list("item", flat=True))
         strays = {item for item, written_at in stored.items() if written_at < timezone.now() - _STRAY_AFTER}
         _release_unwanted(owner.pk, claimed | strays)

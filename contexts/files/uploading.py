@@ -116,6 +116,7 @@ def upload_through(access: Access, link: UploadLink, *, data: bytes, filename: s
 
 def _offer_upload_url(access: Access, *, filename: str, source: str) -> Uploaded:
     access.require(Level.SUGGEST, source)
+    UploadLink.objects.filter(owner=access.owner, expires_at__lt=timezone.now()).delete()
     token = secrets.token_urlsafe(32)
     link = UploadLink.objects.create(
         digest=_digest(token),

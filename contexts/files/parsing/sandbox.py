@@ -1,6 +1,7 @@
 """Runs a parser where a hostile file can cost no more than a set time and a set amount of memory."""
 
 import os
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from contexts.files.formats import Format
 from contexts.files.parsing import Outcome, Parsed
 
 _PROJECT = Path(__file__).parents[3]
+_SHUTDOWN = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +27,7 @@ def parse_apart(data: bytes, format: Format, limits: Limits) -> Parsed:
     environment = {"PYTHONPATH": os.pathsep.join([str(_PROJECT), *sys.path]), "OPENBLAS_NUM_THREADS": "1"}
     try:
         child = subprocess.run(
-            [sys.executable, "-B", "-m", "contexts.files.parsing", *arguments],
+            [sys.executable, "-B", "-P", "-m", "contexts.files.parsing", *arguments],
             input=data,
             stdout=subprocess.PIPE,
             # A parser's complaints can quote the file.
@@ -37,9 +39,9 @@ def parse_apart(data: bytes, format: Format, limits: Limits) -> Parsed:
     except subprocess.TimeoutExpired:
         return Outcome.TOO_COMPLEX, ""
     # PDFium answers a failed allocation by aborting.
-    if child.returncode < 0:
+    if child.returncode < 0 and -child.returncode not in _SHUTDOWN:
         return Outcome.TOO_COMPLEX, ""
-    # Any other failure is the installation's and not the file's, so the job fails and is tried again.
+    # Any other failure is not the file's fault, so the job fails and is tried again.
     child.check_returncode()
     outcome, _, text = child.stdout.decode().partition("\n")
     return Outcome(outcome), text

@@ -10,6 +10,7 @@ from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
 from django.core.handlers.asgi import ASGIRequest
+from django.db import connection
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
@@ -60,6 +61,8 @@ def export(request: HttpRequest) -> HttpResponseBase:
     except Refusal as refusal:
         messages.error(request, refusal.message)
         return redirect("transfer:export")
+    # A download can take an hour, and would keep its connection from the pool until it ends.
+    connection.close()
     # Under ASGI, Django would gather an ordinary iterator in memory before sending any of it.
     response = StreamingHttpResponse(
         _awaitable(stream) if isinstance(request, ASGIRequest) else stream, "application/zip"

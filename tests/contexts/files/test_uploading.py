@@ -19,6 +19,7 @@ from contexts.erasing.items import erase_item
 from contexts.files import formats, managing
 from contexts.files.originals import original_name, tidy_originals
 from contexts.files.parsing import OFFICE_CONTAINER
+from contexts.reindexing import reindex
 from tests.agents import agent_for, as_owner
 from tests.contexts.files import samples
 from tests.contexts.files.samples import attaching, upload
@@ -124,6 +125,25 @@ def test_text_comes_in_pages(me, owner, run_jobs):
     second = me.extract_file(id=item, limit=4, cursor=first["next_cursor"])
     assert (first["text"], second["text"], second["next_cursor"]) == ("一二三四", "五六七", None)
     assert me.extract_file(id="/etc/passwd")["error"] == "not_found"
+
+
+def test_reindexing_reads_again_what_met_a_limit(me, owner, run_jobs, settings):
+    settings.ONESELF_FILE_TEXT_CHARACTERS = 5
+    item = upload(me, b"Sails a catamaran")["id"]
+    run_jobs(owner, queue="default")
+    assert me.extract_file(id=item)["status"] == "truncated"
+    settings.ONESELF_FILE_TEXT_CHARACTERS = 500
+    reindex(owner)
+    run_jobs(owner, queue="default")
+    assert [hit["id"] for hit in me.search(query="catamaran")["results"]] == [item]
+
+
+def test_the_files_page_is_paged_at_a_fixed_cost(me, signed_in, django_assert_max_num_queries):
+    for number in range(51):
+        upload(me, b"file %d" % number)
+    with django_assert_max_num_queries(12):
+        page = signed_in.get("/app/files/")
+    assert page.context["paged"].has_next()
 
 
 def test_an_unreadable_file_says_why_and_keeps_its_original(me, owner, run_jobs):
