@@ -15,6 +15,7 @@ from contexts.files.serving import file_response, visitors_to
 from contexts.files.sight import files_in_sight, no_such_file
 from contexts.results import Seen
 from grants.credentials import authenticate, token_in
+from grants.oauth.wire import address_of
 from grants.receipts.recording import record_receipt
 
 # One page can show many images.
@@ -41,11 +42,9 @@ def _serve(request: HttpRequest, id: str, handle: str | None) -> HttpResponse:
             if file is None:
                 continue
             record_receipt(access, operation="download", disclosed=[Seen(id, file.sha256)])
-        if access.actor is not None:
-            return file_response(request, access, file)
-        count_call(f"media:{access.owner.pk}:{id}", limit=settings.ONESELF_PUBLIC_CALLS_PER_MINUTE * _IMAGES_A_CALL)
         response = file_response(request, access, file)
-        response["Access-Control-Allow-Origin"] = "*"
+        if access.actor is None:
+            response["Access-Control-Allow-Origin"] = "*"
         return response
     raise no_such_file(id)
 
@@ -57,6 +56,7 @@ def _callers(request: HttpRequest, id: str, handle: str | None) -> Iterator[Acce
         return
     if not _is_embedded_elsewhere(request) and request.user.is_authenticated:
         yield Access.of_owner(request.user)
+    count_call(f"media:{address_of(request)}", limit=settings.ONESELF_PUBLIC_CALLS_PER_MINUTE * _IMAGES_A_CALL)
     yield from visitors_to(id)
 
 

@@ -144,7 +144,7 @@ def _decoded(data_base64: str) -> bytes:
 
 def _duplicate(access: Access, state: State, source: str) -> Uploaded | None:
     twin = files_of_sources(access).filter(source=source, sha256=state["sha256"]).first()
-    return twin and _answer(twin.public_id, FILES.state_of(twin), {"status": "duplicate"})
+    return _answer(twin.public_id, FILES.state_of(twin), {"status": "duplicate"}) if twin else None
 
 
 def _answer(id: str, state: State, written: dict[str, object]) -> Uploaded:

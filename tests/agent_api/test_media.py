@@ -70,6 +70,14 @@ def test_a_visitor_has_an_image_only_while_a_public_page_attaches_it(photo, me, 
     assert get(photo, **{"If-None-Match": shown["ETag"]}).status_code == 404
 
 
+def test_visitors_are_limited_by_their_address(db, settings):
+    settings.ONESELF_PUBLIC_CALLS_PER_MINUTE = 1
+    with time_machine.travel(timezone.now(), tick=False):
+        statuses = [Client(REMOTE_ADDR="192.0.2.7").get("/media/file_none").status_code for _ in range(11)]
+        assert statuses == [404] * 10 + [429]
+        assert Client(REMOTE_ADDR="192.0.2.8").get("/media/file_none").status_code == 404
+
+
 def test_another_origin_cannot_embed_what_the_cookie_opens(photo, signed_in):
     def status(destination):
         headers = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": destination}

@@ -9,7 +9,7 @@ from contexts.changes.commit import size_of
 from contexts.changes.models import Change
 from contexts.files.kind import FILES
 from contexts.kinds import State
-from contexts.pages.models import Fact, TimelineEntry
+from contexts.pages.models import Fact, Record, TimelineEntry
 from contexts.transfer.vault.layout import Author, Step
 from contexts.transfer.vault.reading import Found
 
@@ -58,7 +58,8 @@ class History:
             return
         rows = self.found.kind.model.objects.filter(owner=self.owner, public_id=item)
         rows.update(created_at=record.created_at, updated_at=record.updated_at)
-        for model in (Fact, TimelineEntry) if record.credits else ():
+        models: list[type[Record]] = [Fact, TimelineEntry] if record.credits else []
+        for model in models:
             statements = model._base_manager.filter(owner=self.owner, page__public_id=item).only("public_id")
             credited = [statement for statement in statements if statement.short_id in record.credits]
             for statement in credited:

@@ -77,7 +77,8 @@ class Writer:
     def versions(self, item: str, changes: Collection[int]) -> Iterator[tuple[str, bytes]]:
         """Each version's text comes last, so a version whose text is stored is whole."""
         rows = Change.objects.filter(owner=self.owner, item=item, pk__in=changes).order_by("pk")
-        for version, state in rows.values_list("version", "after").iterator(chunk_size=20):
+        for version, after in rows.values_list("version", "after").iterator(chunk_size=20):
+            state = dict(after or {})
             path, text = f"{layout.versions_folder(item)}/{version}", state.pop("markdown")
             if state:
                 yield f"{path}.json", json.dumps(state).encode()
