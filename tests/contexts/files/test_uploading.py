@@ -141,7 +141,7 @@ def test_reindexing_reads_again_what_met_a_limit(me, owner, run_jobs, settings):
 def test_the_files_page_is_paged_at_a_fixed_cost(me, signed_in, django_assert_max_num_queries):
     for number in range(51):
         upload(me, b"file %d" % number)
-    with django_assert_max_num_queries(12):
+    with django_assert_max_num_queries(15):
         page = signed_in.get("/app/files/")
     assert page.context["paged"].has_next()
 

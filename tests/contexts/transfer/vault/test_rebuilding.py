@@ -91,6 +91,7 @@ def test_the_owner_signs_in_again_by_mail_and_a_suspension_holds(folder_storage,
     again = User.objects.get(handle=owner.handle)
     assert (again.has_usable_password(), again.is_suspended, again.is_superuser) == (False, True, False)
     assert EmailAddress.objects.get(user=again).verified
+    assert "Forgot your password?" in client.get("/accounts/login/").text
     client.post("/accounts/password/reset/", {"email": owner.email})
     assert "/accounts/password/reset/key/" in mail.outbox[-1].body
 
