@@ -22,6 +22,7 @@ from contexts.search.query import read_query
 from contexts.search.scan import Postings, Scan
 
 NOTES_A_CONVERSATION = 20
+NOTES_A_TRANSACTION = 100
 _FIRST_DAY = datetime(2022, 1, 1, tzinfo=UTC)
 
 
@@ -31,11 +32,12 @@ class Corpus:
     vectors: Vector
 
     def store(self, owner_id: int) -> None:
-        with owner_scope(owner_id):
-            for entry, vector in zip(self.entries, self.vectors, strict=True):
-                index_item(
-                    owner_id, entry.id, source="notes", tier=Tier.PRIVATE, entries=[entry], vectors={entry.text: vector}
-                )
+        for start in range(0, len(self.entries), NOTES_A_TRANSACTION):
+            part = slice(start, start + NOTES_A_TRANSACTION)
+            with owner_scope(owner_id):
+                for entry, vector in zip(self.entries[part], self.vectors[part], strict=True):
+                    ready = {entry.text: vector}
+                    index_item(owner_id, entry.id, source="notes", tier=Tier.PRIVATE, entries=[entry], vectors=ready)
 
     def best(self, query: str, *, limit: int) -> list[str]:
         """Brute force: every passage is scored from its text and its vector, with no database, and all are sorted."""

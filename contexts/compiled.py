@@ -16,7 +16,7 @@ be a keyword argument. No row is ever cached.
 import copy
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from datetime import date, datetime
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
@@ -129,7 +129,7 @@ class Compiled(Generic[RowT]):
     def _statement(
         self, arguments: tuple[Any, ...], options: dict[str, Any], *, limit: int | None = None, counting: bool = False
     ) -> _Statement | None:
-        shape = tuple(_Rights.of(argument) if hasattr(argument, "rules") else None for argument in arguments)
+        shape = tuple(_Rights.of(argument) if is_dataclass(argument) else None for argument in arguments)
         return self._statement_of(shape, tuple(options.items()), limit, counting)
 
     def _compile(
