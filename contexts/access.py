@@ -16,6 +16,7 @@ from accounts.models import Actor, User
 from contexts.sources.models import Source
 
 EVERY_SOURCE = "*"
+OWNERS_PAGES = "/app/pages/"
 
 RowT = TypeVar("RowT", bound=models.Model)
 
@@ -93,6 +94,8 @@ class Access:
     actor: Actor | None = None
     site_write: bool = False
     all_tools: bool = False
+    # The path under which this caller can open a page in a browser.
+    page_root: str = OWNERS_PAGES
 
     @classmethod
     def of_owner(cls, owner: User, *, actor: Actor | None = None) -> Self:

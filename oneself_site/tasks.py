@@ -8,6 +8,9 @@ from accounts.quotas import recount
 from accounts.tenancy import owner_scope
 from accounts.work import background
 from contexts.changes.purge import purge
+from contexts.choices.asking import purge_questions
+from contexts.transfer.importing.managing import tidy_imports
+from contexts.transfer.vault.checking import check_storage
 from grants.receipts.recording import purge_receipts
 
 
@@ -23,5 +26,8 @@ def tidy_account(owner_id: int, key: str) -> None:
     owner = User.objects.get(pk=owner_id)
     with owner_scope(owner_id):
         purge(owner)
+        purge_questions(owner)
         purge_receipts(owner)
+        tidy_imports(owner)
         recount(owner)
+        check_storage.enqueue(owner_id)

@@ -24,6 +24,8 @@ _MODULES = [
     "contexts.files.urls",
     "contexts.transfer.urls",
     "accounts.urls",
+    "publicsite.moderation.urls",
+    "publicsite.sites.urls",
     "publicsite.urls",
 ]
 

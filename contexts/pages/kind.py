@@ -8,11 +8,12 @@ from urllib.parse import quote
 
 from django.utils.translation import gettext
 
+from accounts.addresses import absolute
 from accounts.errors import Invalid
 from accounts.models import Actor, User
 from accounts.quotas import lock_account
 from accounts.tenancy import owner_scope
-from contexts.access import Access, Tier
+from contexts.access import OWNERS_PAGES, Access, Tier
 from contexts.briefing.sections import Request, Section
 from contexts.kinds import Clash, Edit, Kind, State
 from contexts.pages import grammar
@@ -57,8 +58,11 @@ class PageKind(Kind[Page]):
     def fetch(self, access: Access, id: str) -> Fetched:
         return fetch_page_or_record(access, id)
 
-    def path(self, item: str) -> str:
-        return f"/app/pages/{quote(item)}/"
+    def path(self, item: str, *, root: str = OWNERS_PAGES) -> str:
+        return f"{root}{quote(item)}/"
+
+    def url(self, access: Access, item: str) -> str:
+        return absolute(self.path(item, root=access.page_root))
 
     def tier(self, state: State) -> Tier:
         return Tier.named(read_head(state["markdown"]).tier)

@@ -18,6 +18,8 @@ def built(module: str) -> bool:
 _APPS = [
     "oneself_site",
     "publicsite",
+    "publicsite.sites",
+    "publicsite.moderation",
     "grants",
     "grants.oauth",
     "contexts.sources",

@@ -19,6 +19,9 @@ WITHOUT_POLICY = {
     "signup": "the sign-up policy and invitations",
     "files.Original": "says whose file an id is",
     "files.UploadLink": "credentials",
+    "publicsite.Profile": "what a visitor is shown",
+    "publicsite.ShareLink": "credentials",
+    "moderation": "reports and the log, which hold only what was public",
     "grants.Grant": "credentials",
     "grants.ApiKey": "credentials",
 }

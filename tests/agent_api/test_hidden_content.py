@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from agent_api.table import TOOLS
@@ -71,7 +71,8 @@ def furnish(allowed, pages, items, *, with_hidden):
     return owner, agent
 
 
-@settings(max_examples=12)
+# An example takes a second, so shrinking a failure would take minutes.
+@settings(max_examples=12, phases=[Phase.generate])
 @given(
     rules=rules,
     pages=st.dictionaries(st.tuples(sources, slugs), pages, min_size=6),

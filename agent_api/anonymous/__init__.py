@@ -1,0 +1,1 @@
+"""Reads of a public profile that need no credential."""

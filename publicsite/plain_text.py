@@ -1,0 +1,52 @@
+"""The same portrait as one Markdown document, for the reader's own AI."""
+
+from collections.abc import Iterator
+
+from contexts.access import Access
+from contexts.pages.kind import PAGE
+from contexts.pages.lookup import visible_facts, visible_pages
+from contexts.pages.models import TimelineEntry
+from contexts.results import Seen
+from publicsite.models import Profile
+
+MOST_RECORDS = 500
+MOST_PAGES = 200
+# Past this, pages are only linked.
+MOST_PROSE_TOKENS = 25_000
+
+
+def as_markdown(access: Access, profile: Profile, *, more_at: str) -> tuple[str, list[Seen]]:
+    """The text, and what it discloses. `more_at` says where an agent can search the rest."""
+    seen: list[Seen] = []
+    blocks = [f"# {profile.display_name}", f"> {profile.headline}" if profile.headline else "", more_at]
+    for heading, lines in (("Facts", _facts(access, seen)), ("Timeline", _timeline(access, seen))):
+        if text := "\n".join(lines):
+            blocks.append(f"## {heading}\n\n{text}")
+    blocks += _pages(access, seen)
+    return "\n\n".join(filter(None, blocks)) + "\n", seen
+
+
+def _facts(access: Access, seen: list[Seen]) -> Iterator[str]:
+    for fact in visible_facts(access).order_by("pk")[:MOST_RECORDS]:
+        seen.append(Seen(fact.public_id))
+        yield f"- {fact.entity}: {fact.statement}" if fact.entity else f"- {fact.statement}"
+
+
+def _timeline(access: Access, seen: list[Seen]) -> Iterator[str]:
+    for entry in access.visible(TimelineEntry.objects.order_by("-date", "pk"))[:MOST_RECORDS]:
+        seen.append(Seen(entry.public_id))
+        yield "- " + " | ".join(filter(None, (entry.date, entry.title, entry.detail)))
+
+
+def _pages(access: Access, seen: list[Seen]) -> Iterator[str]:
+    pages = visible_pages(access).exclude(prose="")
+    listed = list(pages.defer("markdown", "prose").order_by("-pinned", "pk")[:MOST_PAGES])
+    room, in_full = MOST_PROSE_TOKENS, []
+    for page in listed:
+        if page.prose_tokens <= room:
+            room -= page.prose_tokens
+            in_full.append(page.pk)
+    prose = dict(pages.filter(pk__in=in_full).values_list("pk", "prose"))
+    for page in listed:
+        seen.append(Seen(page.public_id, page.hash))
+        yield f"## {page.title}\n\n<{PAGE.url(access, page.public_id)}>\n\n{prose.get(page.pk, '')}".rstrip()

@@ -1,0 +1,57 @@
+"""Whether a person has a public profile, and the rights of its visitors."""
+
+from dataclasses import replace
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.errors import NotFound
+from accounts.models import User
+from accounts.ratelimit import count_call
+from contexts.access import Access
+from grants.oauth.wire import address_of
+from publicsite.models import Profile
+
+
+def profile_of(owner: User) -> Profile:
+    """Unsaved and off, for someone who has never touched theirs."""
+    profile = Profile.objects.filter(owner=owner).first() or Profile()
+    profile.owner = owner
+    return profile
+
+
+def set_published(access: Access, *, published: bool) -> None:
+    access.require_owner()
+    if profile_of(access.owner).is_on != published:
+        published_at = timezone.now() if published else None
+        Profile.objects.update_or_create(owner=access.owner, defaults={"published_at": published_at})
+
+
+def visited_profile(request: HttpRequest, handle: str) -> Profile:
+    """A profile that is off, or whose owner is suspended, is refused exactly as one that does not exist."""
+    count_visit(request)
+    profile = _open_profiles().filter(owner__handle=handle.lower()).first() if handle.isprintable() else None
+    if profile is None:
+        raise NotFound(_("There is no public profile at this address."))
+    return profile
+
+
+def count_visit(request: HttpRequest) -> None:
+    count_call(f"visitor:{address_of(request)}", limit=settings.ONESELF_PUBLIC_CALLS_PER_MINUTE)
+
+
+def visitor_of(profile: Profile) -> Access:
+    return replace(Access.of_visitor(profile.owner), page_root=f"{profile.path}p/")
+
+
+def visitor_access(owner: User) -> Access | None:
+    profile = _open_profiles().filter(owner=owner).first()
+    return None if profile is None else visitor_of(profile)
+
+
+def _open_profiles() -> QuerySet[Profile]:
+    profiles = Profile.objects.select_related("owner")
+    return profiles.filter(published_at__isnull=False, owner__suspended_at=None, owner__is_active=True)

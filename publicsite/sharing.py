@@ -1,0 +1,67 @@
+"""Share links: read-only grants whose token is their address."""
+
+import secrets
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import datetime
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from accounts.errors import Forbidden, Invalid, NotFound, Unauthorized
+from contexts.access import Access, Level, Role, Rule, Tier
+from grants.credentials import admit, digest
+from grants.models import Grant
+from grants.terms import Terms, make_grant
+from publicsite.models import ShareLink
+
+PREFIX = "oss_"
+SHARED_TIERS = (Tier.RECRUITER, Tier.FRIEND)
+
+
+def preview_access(access: Access, *, tier: Tier, sources: Collection[str]) -> Access:
+    """What a link with these terms would see."""
+    return Access(owner=access.owner, role=Role.GUEST, rules=_rules(tier, sources))
+
+
+def make_share_link(
+    access: Access, *, label: str, tier: Tier, sources: Collection[str], expires_at: datetime | None
+) -> tuple[Grant, str]:
+    terms = Terms(label=label, rules=_rules(tier, sources), expires_at=expires_at)
+    grant = make_grant(access, kind=Grant.Kind.SHARE, terms=terms)
+    token = PREFIX + secrets.token_urlsafe(24)
+    ShareLink.objects.create(grant=grant, digest=digest(token))
+    return grant, token
+
+
+def share_links_of(access: Access) -> QuerySet[Grant]:
+    access.require_owner()
+    return Grant.objects.filter(owner=access.owner, kind=Grant.Kind.SHARE).select_related("actor").order_by("-pk")
+
+
+def find_grant(token: str, path: str) -> Grant | None:
+    if not token.startswith(PREFIX):
+        return None
+    return Grant.objects.select_related("owner", "actor").filter(share_link__digest=digest(token)).first()
+
+
+def share_path(token: str) -> str:
+    return f"/s/{token}/"
+
+
+def reader_of(token: str) -> Access:
+    """The rights of whoever holds the link. One that has ended, for any reason, looks as if it never existed."""
+    ended = NotFound(_("This link has ended, or never existed. Ask its owner for a new one."))
+    grant = find_grant(token, "")
+    if grant is None:
+        raise ended
+    try:
+        return replace(admit(grant), page_root=f"{share_path(token)}p/")
+    except (Unauthorized, Forbidden):
+        raise ended from None
+
+
+def _rules(tier: Tier, sources: Collection[str]) -> dict[str, Rule]:
+    if tier not in SHARED_TIERS:
+        raise Invalid(_("A share link is for the recruiter tier or the friend tier."))
+    return dict.fromkeys(sources, Rule(Level.READ, tier))

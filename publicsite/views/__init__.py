@@ -1,0 +1,1 @@
+"""`guests` serves profiles and share links. The other modules are the owner's pages for them."""

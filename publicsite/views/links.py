@@ -1,0 +1,82 @@
+"""The owner's pages for share links."""
+
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST
+
+from accounts.addresses import absolute
+from accounts.paging import paginate
+from accounts.recency import recent_sign_in_required
+from contexts.access import Access, Tier
+from contexts.web import owner_view
+from grants.terms import revoke_grant
+from publicsite.portrait import Venue
+from publicsite.profiles import profile_of
+from publicsite.sharing import SHARED_TIERS, make_share_link, preview_access, share_links_of, share_path
+from publicsite.views.guests import portrait_context
+
+
+class ShareForm(forms.Form):
+    label = forms.CharField(
+        label=gettext_lazy("Who is it for?"), max_length=100, help_text=gettext_lazy("Only you see this.")
+    )
+    tier = forms.TypedChoiceField(
+        label=gettext_lazy("Tier"),
+        choices=[(tier.slug, tier.label) for tier in SHARED_TIERS],
+        coerce=Tier.named,
+        help_text=gettext_lazy("A friend also sees all that a recruiter does. Private items are never shared."),
+    )
+    sources = forms.MultipleChoiceField(label=gettext_lazy("Sources"), widget=forms.CheckboxSelectMultiple)
+    days = forms.TypedChoiceField(
+        label=gettext_lazy("The link ends"),
+        choices=[
+            (7, gettext_lazy("In a week")),
+            (30, gettext_lazy("In a month")),
+            (365, gettext_lazy("In a year")),
+            (0, gettext_lazy("When I revoke it")),
+        ],
+        coerce=int,
+    )
+
+    def __init__(self, data: Any, access: Access) -> None:
+        super().__init__(data, initial={"sources": ["profile", "career"], "days": 30})
+        names = access.sources().values_list("name", flat=True)
+        self.fields["sources"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
+
+
+@owner_view
+def links(request: HttpRequest, access: Access) -> HttpResponse:
+    return render(request, "publicsite/links.html", {"paged": paginate(request, share_links_of(access))})
+
+
+@recent_sign_in_required
+@owner_view
+def new_link(request: HttpRequest, access: Access) -> HttpResponse:
+    """The form asks by GET and is answered with a preview. Only the button under that preview posts."""
+    form = ShareForm(request.POST or request.GET or None, access)
+    if not form.is_valid():
+        return render(request, "publicsite/new_link.html", {"form": form})
+    terms = dict(form.cleaned_data)
+    if request.method != "POST":
+        guest = preview_access(access, tier=terms["tier"], sources=terms["sources"])
+        preview = portrait_context(request, Venue(guest), profile_of(access.owner))
+        return render(request, "publicsite/new_link.html", {"form": form, **preview})
+    days = terms.pop("days")
+    grant, token = make_share_link(access, **terms, expires_at=timezone.now() + timedelta(days) if days else None)
+    return render(request, "publicsite/made_link.html", {"grant": grant, "address": absolute(share_path(token))})
+
+
+@require_POST
+@owner_view
+def revoke(request: HttpRequest, access: Access, *, id: str) -> HttpResponse:
+    revoke_grant(access, id=id)
+    messages.success(request, _("The link no longer works."))
+    return redirect("publicsite:links")

@@ -1,0 +1,74 @@
+"""The owner's pages for their public profile: its preview and switch, and what it shows."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST
+
+from accounts.addresses import absolute
+from accounts.paging import paginate
+from contexts.access import Access, Tier
+from contexts.pages import grammar
+from contexts.pages.lookup import page_id, visible_facts, visible_pages
+from contexts.pages.writing import Draft
+from contexts.web import owner_view, redirect_back
+from publicsite.models import Profile
+from publicsite.portrait import Venue
+from publicsite.profiles import profile_of, set_published
+from publicsite.views.guests import portrait_context
+from publicsite.widening import show_fact
+
+
+class ProfileForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = Profile
+        fields = ["name", "headline", "is_indexed"]
+        help_texts = {"headline": gettext_lazy("Your share links show your name and this line too.")}
+
+
+@owner_view
+def settings(request: HttpRequest, access: Access) -> HttpResponse:
+    profile = profile_of(access.owner)
+    form = ProfileForm(request.POST if request.method == "POST" else None, instance=profile_of(access.owner))
+    if form.is_valid():
+        Profile.objects.update_or_create(owner=access.owner, defaults=form.cleaned_data)
+        messages.success(request, _("Saved."))
+        return redirect("publicsite:settings")
+    preview = portrait_context(request, Venue(Access.of_visitor(access.owner)), profile)
+    return render(request, "publicsite/settings.html", {"form": form, "address": absolute(profile.path), **preview})
+
+
+@require_POST
+@owner_view
+def switch(request: HttpRequest, access: Access) -> HttpResponse:
+    published = request.POST.get("published") == "yes"
+    set_published(access, published=published)
+    messages.success(request, _("Your profile is public.") if published else _("Your profile is off."))
+    return redirect("publicsite:settings")
+
+
+@owner_view
+def choose(request: HttpRequest, access: Access) -> HttpResponse:
+    showing_facts = request.GET.get("show") == "facts"
+    facts = visible_facts(access, include_expired=False).order_by("tier", "-pk")
+    pages = visible_pages(access).defer("markdown", "prose").order_by("tier", "-pinned", "-updated_at", "pk")
+    paged = paginate(request, facts, size=30) if showing_facts else paginate(request, pages, size=30)
+    context = {"paged": paged, "showing_facts": showing_facts, "tiers": list(reversed(Tier))}
+    return render(request, "publicsite/choose.html", context)
+
+
+@require_POST
+@owner_view
+def set_tier(request: HttpRequest, access: Access) -> HttpResponseBase:
+    id, tier = request.POST.get("id", ""), Tier.named(request.POST.get("tier", ""))
+    if "#" in id:
+        show_fact(access, id=id, tier=tier)
+    else:
+        source, _slash, slug = id.partition("/")
+        draft = Draft.open(access, page_id(source, slug))
+        draft.change(lambda text: grammar.set_field(text, "visibility", tier.slug), action="set_visibility")
+    messages.success(request, _("Its tier is now “%(tier)s”.") % {"tier": tier.label})
+    return redirect_back(request)
