@@ -22,7 +22,9 @@ def without_markup(markdown: str) -> str:
     return " ".join(_MARKS.sub("", _LINK.sub(r"\1", markdown)).split())
 
 
-def prose_html(access: Access, document: grammar.Document, *, source: str, media_root: str = "/media/", top_heading: int = 2) -> SafeString:
+def prose_html(
+    access: Access, document: grammar.Document, *, source: str, media_root: str = "/media/", top_heading: int = 2
+) -> SafeString:
     linked = [f"{link.source or source}/{link.slug}" for link in document.links]
     titles = dict(visible_pages(access).filter(public_id__in=linked).values_list("public_id", "title"))
 
@@ -31,7 +33,9 @@ def prose_html(access: Access, document: grammar.Document, *, source: str, media
         item = f"{grammar.derive_slug(named or source)}/{grammar.derive_slug(slug)}"
         return Target(PAGE.path(item, root=access.page_root), titles[item]) if item in titles else None
 
-    return render_markdown(_prose(document), resolve_link=resolve, resolve_media=lambda id: media_root + id, top_heading=top_heading)
+    return render_markdown(
+        _prose(document), resolve_link=resolve, resolve_media=lambda id: media_root + id, top_heading=top_heading
+    )
 
 
 def _prose(document: grammar.Document) -> str:

@@ -1,11 +1,14 @@
 """One module a subject. Every value that an operator can change comes from the environment."""
 
-# ruff: noqa: F403
+# The order matters: a later module may extend a list of an earlier one.
+# ruff: noqa: F403, I001
 from oneself_site.settings.base import *
 from oneself_site.settings.limits import *
 from oneself_site.settings.monitoring import *
 from oneself_site.settings.services import *
-
-for _name in ("web", "search", "oauth", "files", "sites", "console", "production"):
-    if built(f"oneself_site.settings.{_name}"):  # noqa: F405
-        exec(f"from oneself_site.settings.{_name} import *")
+from oneself_site.settings.web import *
+from oneself_site.settings.search import *
+from oneself_site.settings.oauth import *
+from oneself_site.settings.files import *
+from oneself_site.settings.sites import *
+from oneself_site.settings.production import *

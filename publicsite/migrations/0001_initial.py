@@ -6,31 +6,44 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('accounts', '0001_initial'),
-        ('grants', '0001_initial'),
+        ("accounts", "0001_initial"),
+        ("grants", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Profile',
+            name="Profile",
             fields=[
-                ('owner', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to=settings.AUTH_USER_MODEL)),
-                ('name', models.CharField(blank=True, max_length=100, verbose_name='Name')),
-                ('headline', models.CharField(blank=True, max_length=160, verbose_name='Headline')),
-                ('is_indexed', models.BooleanField(default=False, verbose_name='Let search engines list my profile')),
-                ('published_at', models.DateTimeField(blank=True, db_index=True, null=True)),
+                (
+                    "owner",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("name", models.CharField(blank=True, max_length=100, verbose_name="Name")),
+                ("headline", models.CharField(blank=True, max_length=160, verbose_name="Headline")),
+                ("is_indexed", models.BooleanField(default=False, verbose_name="Let search engines list my profile")),
+                ("published_at", models.DateTimeField(blank=True, db_index=True, null=True)),
             ],
         ),
         migrations.CreateModel(
-            name='ShareLink',
+            name="ShareLink",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('digest', models.CharField(max_length=64, unique=True)),
-                ('grant', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='share_link', to='grants.grant')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                (
+                    "grant",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="share_link", to="grants.grant"
+                    ),
+                ),
             ],
         ),
     ]
