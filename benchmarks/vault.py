@@ -23,11 +23,12 @@ def measure(owner_id: int, *, pages: int, versions: int) -> None:
 
     def write(slugs: list[str]) -> None:
         """The job is taken back, so that the mirror runs in this process, where it can be timed."""
-        with owner_scope(owner_id):
-            for slug in slugs:
-                markdown = BODY.replace("{}", str(time.monotonic_ns()))
-                put_page(Access.of_owner(owner), source="notes", slug=slug, markdown=markdown)
-            Job.objects.filter(owner=owner).delete()
+        for start in range(0, len(slugs), 25):
+            with owner_scope(owner_id):
+                for slug in slugs[start : start + 25]:
+                    markdown = BODY.replace("{}", str(time.monotonic_ns()))
+                    put_page(Access.of_owner(owner), source="notes", slug=slug, markdown=markdown)
+                Job.objects.filter(owner=owner).delete()
 
     def timed(name: str, work: Callable[[], object]) -> None:
         started, busy = time.perf_counter(), time.process_time()

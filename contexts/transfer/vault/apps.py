@@ -10,12 +10,13 @@ class VaultConfig(AppConfig):
         from accounts.models import User
         from contexts.changes.signals import content_changed
         from contexts.transfer.vault import closing, mirroring
-        from contexts.transfer.vault.models import StaleItem
+        from contexts.transfer.vault.models import StaleItem, UnfinishedRebuild
 
         content_changed.connect(mirroring.note_changed_items)
         post_save.connect(mirroring.note_changed_account, sender=User)
 
-        hold(StaleItem, export=LeftOut("work in progress"))
+        for model in (StaleItem, UnfinishedRebuild):
+            hold(model, export=LeftOut("work in progress"))
         hold(User, export=InVault(), owner_path="pk")
         # The tables of Django and allauth, which cannot speak for themselves.
         credential, shared = LeftOut("a credential"), LeftOut("belongs to no account")

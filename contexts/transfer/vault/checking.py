@@ -11,7 +11,7 @@ from contexts.files.originals import tidy_originals
 from contexts.kinds import kinds
 from contexts.pages.kind import PAGE
 from contexts.transfer.vault import layout
-from contexts.transfer.vault.mirroring import note_changed_items, sole_writer
+from contexts.transfer.vault.mirroring import is_hands_off, note_changed_items, sole_writer
 from contexts.transfer.vault.models import LONGEST_ITEM
 from contexts.transfer.vault.writing import Writer
 
@@ -26,6 +26,9 @@ def rewrite_vault(owner_id: int) -> None:
 @background(queue="bulk")
 def check_storage(owner_id: int, key: str) -> None:
     owner = User.objects.get(pk=owner_id)
+    with owner_scope(owner_id):
+        if is_hands_off(owner):
+            return
     tidy_originals(owner)
     folder = layout.vault_folder(owner)
     with sole_writer(owner_id):

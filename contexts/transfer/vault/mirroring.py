@@ -14,7 +14,7 @@ from accounts.work import background
 from contexts.kinds import kind_of
 from contexts.pages.kind import PAGE
 from contexts.transfer.vault import layout
-from contexts.transfer.vault.models import StaleItem
+from contexts.transfer.vault.models import StaleItem, UnfinishedRebuild
 from contexts.transfer.vault.writing import Copy, Writer
 
 BATCH = 50
@@ -58,11 +58,17 @@ def sole_writer(owner_id: int) -> Iterator[None]:
             cursor.execute("SELECT pg_advisory_unlock(%s, %s)", key)
 
 
+def is_hands_off(owner: User) -> bool:
+    """Whether the account is being deleted or rebuilt. Call it in the owner's scope."""
+    is_closing = RetiredHandle.objects.filter(handle=owner.handle).exists()
+    return is_closing or UnfinishedRebuild.objects.filter(owner=owner).exists()
+
+
 def _mirror_batch(owner_id: int) -> bool:
     """Whether there may be more."""
     with owner_scope(owner_id, snapshot=True):
         owner = User.objects.filter(pk=owner_id).first()
-        if owner is None or RetiredHandle.objects.filter(handle=owner.handle).exists():
+        if owner is None or is_hands_off(owner):
             return False
         writer, folder = Writer(owner), layout.vault_folder(owner)
         stale = StaleItem.objects.filter(owner=owner)

@@ -16,3 +16,10 @@ class StaleItem(OwnedModel):
     class Meta:
         constraints = [RowPolicy()]
         indexes = [models.Index(fields=["owner", "item"], name="stale_by_item")]
+
+
+class UnfinishedRebuild(OwnedModel):
+    """While an account has one, its vault knows more than the database, and no worker may touch it."""
+
+    class Meta:
+        constraints = [RowPolicy(), models.UniqueConstraint(fields=["owner"], name="rebuild_unique")]

@@ -10,17 +10,20 @@ from accounts import objects
 from accounts.errors import Conflict, Invalid, Refusal, Unavailable
 from accounts.models import Actor, RetiredHandle, User
 from accounts.opening import open_account
-from accounts.tenancy import owner_scope
+from accounts.tenancy import all_owners_scope, owner_scope
 from contexts.access import Access
 from contexts.files.originals import original_name
 from contexts.sources.models import Source
 from contexts.transfer.vault import layout
 from contexts.transfer.vault.layout import Account
+from contexts.transfer.vault.models import UnfinishedRebuild
 from contexts.transfer.vault.reading import damaged
 from contexts.transfer.vault.restoring import Vault
 
 # Where the originals appear among the vault's own paths. No source can have this name.
 _ORIGINALS = "beside the vault"
+# One long transaction would get slower with every item.
+_BATCH = 25
 
 
 @dataclass
@@ -31,45 +34,52 @@ class Rebuilt:
 
 
 def stored_accounts() -> list[str]:
-    """The folders that no present account owns. Of two with one handle, the later account's comes first."""
-    owned = {objects.folder_of(user) for user in User.objects.only("handle", "date_joined").iterator()}
+    """The folders that no whole account owns. Of two with one handle, the later account's comes first."""
+    with all_owners_scope():
+        whole = User.objects.exclude(pk__in=UnfinishedRebuild.objects.values("owner")).only("handle", "date_joined")
+        owned = set(map(objects.folder_of, whole.iterator()))
     return [folder for folder in reversed(objects.subfolders(objects.ACCOUNTS)) if folder not in owned]
 
 
 def rebuild(folder: str, *, skip_damaged: bool = False, merge: bool = False) -> Rebuilt | None:
-    """All of an account or none of it. None if the folder has no vault, as while its account is being deleted."""
+    """The account stays shut until it is whole, and a second call goes on where the first stopped.
+
+    None if the folder has no vault.
+    """
     paths = list(objects.contents(f"{folder}/vault"))
     if layout.MANIFEST not in paths:
         return None
     paths += [original_name(_ORIGINALS, name) for name in objects.contents(f"{folder}/files")]
 
     def read(path: str, limit: int) -> bytes:
-        name = path.replace(_ORIGINALS, folder, 1) if path.startswith(_ORIGINALS) else f"{folder}/vault/{path}"
+        name = path.replace(_ORIGINALS, folder, 1) if path.startswith(f"{_ORIGINALS}/") else f"{folder}/vault/{path}"
         if (data := objects.get(name)) is None:
             raise damaged(path)
         return data
 
     handle = PurePosixPath(folder).stem
-    successor = User.objects.filter(handle=handle).first()
     if RetiredHandle.objects.filter(handle=handle).exists():
         raise Conflict("An account with this handle was deleted, so the folder is left alone.")
-    if successor and not merge:
-        raise Conflict(f"A newer account has this handle. If it is the same person's, run: rebuild {handle} --merge")
-    vault = Vault(paths=paths, read=read, is_rebuild=successor is None)
-    with transaction.atomic():
-        owner = successor or _reopen(vault.reader.manifest.account, folder)
-        with owner_scope(owner.pk):
-            actor = None
-            if successor:
-                actor = Actor.objects.create(owner=owner, kind=Actor.Kind.IMPORT, label="Rebuild")
-            else:
-                # The default sources of a new account would bring back one that was deleted.
-                Source.objects.filter(owner=owner).delete()
-            return _restore_all(vault, Access.of_owner(owner, actor=actor), skip_damaged)
+    owner = User.objects.filter(handle=handle).first()
+    if owner and objects.folder_of(owner) != folder:
+        if not merge:
+            raise Conflict(f"A newer account has this handle. If it is the same person's: rebuild {handle} --merge")
+        actor = Actor.objects.create(owner=owner, kind=Actor.Kind.IMPORT, label="Rebuild")
+        return _restore_all(Vault(paths=paths, read=read), Access.of_owner(owner, actor=actor), skip_damaged)
+    vault = Vault(paths=paths, read=read, is_rebuild=True)
+    account = vault.reader.manifest.account
+    owner = owner or _reopen(account, folder)
+    rebuilt = _restore_all(vault, Access.of_owner(owner), skip_damaged)
+    with owner_scope(owner.pk):
+        UnfinishedRebuild.objects.filter(owner=owner).delete()
+        owner.is_active = account.is_active
+        owner.save(update_fields=["is_active"])
+    return rebuilt
 
 
+@transaction.atomic
 def _reopen(account: Account, folder: str) -> User:
-    user = User(**account.model_dump(exclude={"email_verified"}))
+    user = User(**account.model_dump(exclude={"email_verified", "is_active"}), is_active=False)
     if objects.folder_of(user) != folder:
         raise Invalid(f"Its manifest is that of {objects.folder_of(user)}. Give the folder that name again.")
     if User.objects.filter(email__iexact=user.email).exists() or EmailAddress.objects.filter(email=user.email).exists():
@@ -78,23 +88,30 @@ def _reopen(account: Account, folder: str) -> User:
     user.save()
     EmailAddress.objects.create(user=user, email=user.email, verified=account.email_verified, primary=True)
     open_account(user)
+    with owner_scope(user.pk):
+        UnfinishedRebuild.objects.create(owner=user)
+        # The default sources of a new account would bring back one that was deleted.
+        Source.objects.filter(owner=user).delete()
     return user
 
 
 def _restore_all(vault: Vault, access: Access, skip_damaged: bool) -> Rebuilt:
-    rebuilt = Rebuilt(access.owner.handle)
-    for source in vault.reader.manifest.sources:
-        vault.restore_source(access, source.name)
-    for _kind, key in vault.paths_by_kind():
-        try:
-            rebuilt.items += vault.restore(access, key).status == "saved"
-        except Unavailable:
-            raise
-        except Refusal as refusal:
-            # Once the account is back, the workers drop from its vault whatever the database lacks.
-            if not skip_damaged:
-                raise Invalid(
-                    f"{key}: {refusal.message} Mend or copy it, then run again with --skip-damaged."
-                ) from None
-            rebuilt.skipped.append(f"{key}: {refusal.message}")
+    rebuilt, paths = Rebuilt(access.owner.handle), [path for _kind, path in vault.paths_by_kind()]
+    with owner_scope(access.owner.pk):
+        for source in vault.reader.manifest.sources:
+            vault.restore_source(access, source.name)
+    for start in range(0, len(paths), _BATCH):
+        with owner_scope(access.owner.pk):
+            for path in paths[start : start + _BATCH]:
+                try:
+                    vault.restore(access, path)
+                    rebuilt.items += 1
+                except Unavailable:
+                    raise
+                except Refusal as refusal:
+                    rebuilt.skipped.append(f"{path}: {refusal.message}")
+    # Once the account is back, the workers drop from its vault whatever the database lacks.
+    if rebuilt.skipped and not skip_damaged:
+        advice = "Mend these and run again, or copy them away and add --skip-damaged:"
+        raise Invalid("\n  ".join([advice, *rebuilt.skipped]))
     return rebuilt

@@ -18,6 +18,8 @@ def probes(source, slug, text):
         ("file_list", {}),
         ("file_list", {"source": source}),
         ("file_list", {"source": source, "slug": slug}),
+        ("file_url", {"id": "file_0123456789abcdef0123"}),
+        ("extract_file", {"id": "file_0123456789abcdef0123"}),
         ("file_upload", _upload(source, text)),
     ]
 

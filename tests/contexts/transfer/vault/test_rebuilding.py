@@ -14,6 +14,7 @@ from accounts.opening import add_verified_user
 from accounts.tenancy import owner_scope
 from contexts.erasing.facts import erase_fact
 from contexts.erasing.items import erase_item
+from contexts.transfer.vault.checking import check_storage
 from contexts.transfer.vault.layout import MANIFEST, vault_folder
 from tests.agents import as_owner
 from tests.contexts.files.samples import upload
@@ -106,9 +107,14 @@ def test_damage_stops_an_account_until_the_operator_accepts_the_loss(folder_stor
     lose_rows_of(owner)
     with pytest.raises(CommandError, match="not rebuilt: 1"):
         rebuild()
-    assert not User.objects.filter(handle=owner.handle).exists()
+    shut = User.objects.get(handle=owner.handle)
+    assert not shut.is_active
+    check_storage.enqueue(shut.pk)
+    run_jobs(shut, queue="bulk")
     assert in_storage(objects.folder_of(owner)) == stored
     assert "2 items\n  skipped notes/spoilt.md" in rebuild("--skip-damaged")
+    assert User.objects.get(handle=owner.handle).is_active
+    assert len(as_owner(shut).get_versions(source="notes", slug="good")["versions"]) == 1
 
 
 def test_whoever_took_the_handle_meanwhile_gets_nothing_unless_the_operator_says(folder_storage, me, owner, run_jobs):
