@@ -34,7 +34,7 @@ def prose_html(
         return Target(PAGE.path(item, root=access.page_root), titles[item]) if item in titles else None
 
     return render_markdown(
-        _prose(document), resolve_link=resolve, resolve_media=lambda id: media_root + id, top_heading=top_heading
+        _prose(document), resolve_link=resolve, resolve_media=lambda file: media_root + file, top_heading=top_heading
     )
 
 
