@@ -11,13 +11,16 @@ from accounts.holdings import holdings
 from accounts.models import Usage, User
 
 
-def lock_account(owner: User) -> Usage:
+def lock_account(owner: User) -> None:
     """Wait for the account's other writes. Take it before reading what a write depends on.
 
     One lock an account, not one an item: a write may depend on many items (a keyed fact, a batch, an undo),
     and a single lock cannot deadlock.
     """
-    return Usage.objects.select_for_update().get(owner=owner)
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT FROM accounts_usage WHERE owner_id = %s FOR UPDATE", [owner.pk])
+        if not cursor.rowcount:
+            raise Usage.DoesNotExist
 
 
 def charge(owner_id: int, *, size: int = 0, passages: int = 0) -> None:
@@ -40,7 +43,9 @@ def passage_quota(owner: User) -> int:
 
 def require_room(owner: User, *, size: int = 0) -> None:
     """Refuse if the account, with `size` more bytes, is past its quota."""
-    used_bytes, used_passages = Usage.objects.values_list("bytes", "passages").get(owner=owner)
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT bytes, passages FROM accounts_usage WHERE owner_id = %s", [owner.pk])
+        used_bytes, used_passages = cursor.fetchone()
     if used_bytes + size > byte_quota(owner):
         raise PayloadTooLarge(
             _("This account may hold %(limit)s bytes, and is full. Its owner can erase something to make room.")

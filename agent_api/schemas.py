@@ -13,6 +13,10 @@ def without_references(schema: Schema) -> Schema:
     def inline(node: Schema) -> Schema:
         if "$ref" in node:
             node = definitions[node["$ref"].rpartition("/")[2]] | node
+        match node.get("anyOf"):
+            # A client checks every result against this, and takes several times as long over a union.
+            case [{"type": str(only), **rest}, {"type": "null"}] if not rest.keys() & {"enum", "const"}:
+                node = {key: value for key, value in node.items() if key != "anyOf"} | rest | {"type": [only, "null"]}
         return {key: value for key, value in node.items() if key not in ("$ref", "$defs", "title")}
 
     return _rewrite(schema, inline)
@@ -22,6 +26,8 @@ def plain_input_schema(schema: Schema) -> Schema:
     """Also without unions: an optional argument shows its one type, and `invoke` takes null for it anyway."""
 
     def simplify(node: Schema) -> Schema:
+        if isinstance(node.get("type"), list):
+            node["type"] = node["type"][0]
         if "anyOf" in node:
             (only,) = (option for option in node["anyOf"] if option.get("type") != "null")
             node = only | {key: value for key, value in node.items() if key != "anyOf"}

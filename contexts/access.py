@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy
 
 from accounts.errors import Forbidden, Invalid, NotFound
 from accounts.models import Actor, User
+from contexts.compiled import compiled
 from contexts.sources.models import Source
 
 EVERY_SOURCE = "*"
@@ -174,7 +175,7 @@ class Access:
                 )
                 % {"needed": level.slug, "source": source, "held": held.slug}
             )
-        if held == Level.NONE or not Source.objects.filter(owner=self.owner, name=source, deleted_at=None).exists():
+        if held == Level.NONE or not _live_source.count(self.owner, source):
             raise no_such_source(source)
 
     def require_owner(self) -> None:
@@ -197,6 +198,11 @@ class Access:
         if (ceiling := self.rule(EVERY_SOURCE).ceiling) is not None:
             reaches.append(Q(tier__lte=ceiling) & ~Q(source__in=sorted(self.rules.keys() - {EVERY_SOURCE})))
         return Q(*reaches, _connector=Q.OR) if reaches else Q(pk__in=[])
+
+
+@compiled
+def _live_source(owner: User, name: str) -> QuerySet[Source]:
+    return Source.objects.filter(owner=owner, name=name, deleted_at=None)
 
 
 def no_such_source(source: str) -> NotFound:

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -19,6 +20,7 @@ from accounts.errors import Conflict, NotFound
 from accounts.models import Actor, User
 from contexts.access import Access, Tier
 from contexts.arguments import require_text
+from contexts.compiled import compiled
 from contexts.items import Item
 from contexts.results import Fetched
 
@@ -142,7 +144,7 @@ class Kind(ABC, Generic[ItemT]):
 
     def store(self, owner: User, edit: Edit, *, author: Actor) -> None:
         """Make the edit true. Only `contexts.changes.commit` calls this."""
-        row = self.model.with_deleted.filter(owner=owner, public_id=edit.item).first()
+        row = _row.first(owner, edit.item, model=self.model)
         row = row or self.model(public_id=edit.item, source=edit.source)
         row.owner = owner
         row.updated_at = timezone.now()
@@ -164,6 +166,11 @@ class Kind(ABC, Generic[ItemT]):
         for row in self.rows(owner):
             row.owner = owner
             self.fill(row, self.state_of(row), author=None)
+
+
+@compiled
+def _row(owner: User, item: str, *, model: type[Item]) -> QuerySet[Any]:
+    return model.with_deleted.filter(owner=owner, public_id=item)
 
 
 _kinds: dict[str, Kind[Any]] = {}

@@ -55,5 +55,5 @@ def shortened(text: str, most: int) -> str:
 def quoted(text: str, *, most: int) -> str:
     """For a line of Markdown that an agent reads. Escaped, so that the words cannot pose as another line."""
     shown = json.dumps(text[:most], ensure_ascii=False)
-    shown = shown.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)})
+    shown = shown.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
     return shown if len(text) <= most else f"{shown}… (fetch it for the rest)"

@@ -3,10 +3,12 @@
 import secrets
 from datetime import datetime
 
+from django.db.models import QuerySet
 from pydantic import AwareDatetime
 
 from contexts.access import Access
 from contexts.arguments import one_page_of
+from contexts.compiled import compiled
 from contexts.results import Listing, Result, Written
 from grants.credentials import digest
 from grants.models import ApiKey, Grant
@@ -45,7 +47,12 @@ def make_key(access: Access, *, terms: Terms, made_by_operator: bool = False) ->
 def find_grant(token: str, path: str) -> Grant | None:
     if not token.startswith(PREFIX):
         return None
-    return next(iter(Grant.objects.select_related("owner", "actor").filter(key__digest=digest(token))), None)
+    return _grant_of_key.first(digest(token))
+
+
+@compiled
+def _grant_of_key(key_digest: str) -> QuerySet[Grant]:
+    return Grant.objects.select_related("owner", "actor").filter(key__digest=key_digest)
 
 
 def create_api_key(

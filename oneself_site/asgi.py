@@ -1,3 +1,4 @@
+import gc
 import os
 
 from django.core.asgi import get_asgi_application
@@ -12,6 +13,8 @@ def build_application() -> ASGIApp:
     from mcp_gateway.endpoint import McpEndpoint
     from oneself_site.monitoring.front_door import front_door
 
+    # What is loaded by now stays for good, and each full collection would stop a request to walk all of it.
+    gc.freeze()
     warm_up()
     return front_door(McpEndpoint(django_application))
 

@@ -1,6 +1,6 @@
 """The frame of the picture: who it is, what each kind contributes, and what the caller may write back."""
 
-from django.db.models import Min
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -10,11 +10,13 @@ from contexts.arguments import require_text
 from contexts.briefing.packing import pack
 from contexts.briefing.sections import Request
 from contexts.briefing.tokens import count_tokens, cut_to
-from contexts.changes.models import Suggestion
+from contexts.changes.models import Change, Suggestion
+from contexts.compiled import compiled
 from contexts.kinds import kinds
 from contexts.results import Result, Seen, Unsent
 from contexts.search.embedding import Vector
 from contexts.search.ranking import rank
+from contexts.sources.models import Source
 
 SMALLEST_BUDGET = 100
 LARGEST_BUDGET = 100_000
@@ -68,7 +70,7 @@ def _closing(access: Access, *, room: int) -> str:
         return "\nYou can read this context, but not change it."
     sources = [
         (f"- {name}" + (" (on approval)" if level == Level.SUGGEST else ""), purpose)
-        for name, purpose in access.sources().values_list("name", "purpose")
+        for name, purpose in _purposes(access)
         if (level := access.rule(name).level) >= Level.SUGGEST
     ]
     waiting = _waiting(access)
@@ -82,15 +84,25 @@ def _closing(access: Access, *, room: int) -> str:
     return cut_to(closing, room).rpartition("\n")[0]
 
 
+@compiled
+def _purposes(access: Access) -> QuerySet[Source, tuple[str, str]]:
+    return access.sources().values_list("name", "purpose")
+
+
+@compiled
+def _pending(access: Access) -> QuerySet[Suggestion, tuple[str, str]]:
+    pending = Suggestion.objects.filter(owner=access.owner, actor=access.actor, status=Suggestion.Status.PENDING)
+    first_item = Change.objects.filter(suggestion=OuterRef("pk")).order_by("item").values("item")[:1]
+    return pending.order_by("-pk").values_list("action", Subquery(first_item))
+
+
 def _waiting(access: Access) -> list[str]:
     if access.actor is None:
         return []
-    pending = Suggestion.objects.filter(owner=access.owner, actor=access.actor, status=Suggestion.Status.PENDING)
-    count = pending.count()
+    count = _pending.count(access)
     if not count:
         return []
-    newest = pending.annotate(item=Min("changes__item")).order_by("-pk").values_list("action", "item")
     return [
         f"\n## Your suggestions that await approval ({count})",
-        *(f"- {action}: {item}" for action, item in newest[:MOST_SUGGESTIONS]),
+        *(f"- {action}: {item}" for action, item in _pending(access, limit=MOST_SUGGESTIONS)),
     ]

@@ -1,10 +1,17 @@
 """What each kind of item hands to `who_am_i`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
+from typing import TypeVar
 
+from django.db.models import F, OrderBy
+
+from contexts.access import Access
+from contexts.compiled import AnyOf, Compiled
 from contexts.results import Seen
+
+RowT = TypeVar("RowT")
 
 
 class Place(IntEnum):
@@ -37,6 +44,16 @@ class Request:
     def most_characters(self) -> int:
         """No longer text than this can fit."""
         return self.budget * 4 + 1
+
+    def read(self, query: Compiled[RowT], access: Access, *, most: int, **options: Hashable) -> tuple[list[RowT], int]:
+        """The first `most` rows, and how many there are. The query takes `access` and the ids on the topic."""
+        rows = query(access, list(self.relevant), limit=most, **options)
+        return rows, len(rows) if len(rows) < most else query.count(access, [], **options)
+
+
+def off_topic(relevant: list[str]) -> OrderBy:
+    """Order by it first, so that the rows on the topic are among those that are read."""
+    return AnyOf(F("public_id"), relevant).desc()
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,15 +1,16 @@
 from collections.abc import Mapping
 
-from django.db.models import Case, Q, When
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from accounts.models import Actor
 from contexts.access import Access, Tier
-from contexts.briefing.sections import Line, Place, Request, Section
+from contexts.briefing.sections import Line, Place, Request, Section, off_topic
 from contexts.choices.models import Choice, Question, choices_in_sight, get_choice, wording_key
 from contexts.choices.results import Preference
 from contexts.choices.state import ID_PREFIX, ChoiceState
+from contexts.compiled import compiled
 from contexts.kinds import Edit, Kind, State
 from contexts.results import Fetched, Seen
 from contexts.search.embedding import Vector
@@ -89,14 +90,17 @@ class ChoiceKind(Kind[Choice]):
         return reverse("choices:choice", args=[item])
 
     def briefing(self, access: Access, request: Request) -> list[Section]:
-        standing = choices_in_sight(access).filter(stored__always_ask=False)
-        need = Case(When(public_id__in=list(request.relevant), then=0), default=1)
-        found = list(standing.order_by(need, "-answered_at", "-pk")[: request.most_lines])
+        found, total = request.read(_standing, access, most=request.most_lines)
         lines = [
             Line(Seen(row.public_id), _line(access, row, most=1000), _line(access, row, most=120)) for row in found
         ]
-        total = standing.count() if len(found) == request.most_lines else len(found)
         return [Section(Place.CHOICES, "Standing choices", lines, total, share=0.15)]
+
+
+@compiled
+def _standing(access: Access, relevant: list[str]) -> QuerySet[Choice]:
+    standing = choices_in_sight(access).filter(stored__always_ask=False)
+    return standing.order_by(off_topic(relevant), "-answered_at", "-pk")
 
 
 def _entries(id: str, choice: ChoiceState) -> list[Entry]:

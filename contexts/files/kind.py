@@ -1,8 +1,10 @@
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from accounts.models import Actor, User
 from contexts.access import Access
-from contexts.briefing.sections import Line, Place, Request, Section
+from contexts.briefing.sections import Line, Place, Request, Section, off_topic
+from contexts.compiled import compiled
 from contexts.files import extraction
 from contexts.files.formats import FORMATS
 from contexts.files.models import FILE_ID, File, media_url
@@ -66,15 +68,17 @@ class FileKind(Kind[File]):
         return Fetched(id=id, title=file.name, text=read.text, url=file.url, metadata=metadata, seen=read.seen)
 
     def briefing(self, access: Access, request: Request) -> list[Section]:
-        files = files_in_sight(access).order_by("-created_at", "-pk")
-        recent = list(files[: request.most_lines])
-        relevant = [file for file in files.filter(public_id__in=list(request.relevant)) if file not in recent]
+        files, total = request.read(_recent, access, most=request.most_lines)
         lines = [
             Line(Seen(file.public_id, file.sha256), f"- {file.name} ({file.format.label}, {file.public_id})")
-            for file in recent + relevant
+            for file in files
         ]
-        total = files.count() if len(recent) == request.most_lines else len(recent)
         return [Section(Place.FILES, "Files (read one with extract_file)", lines, total, share=0.05)]
+
+
+@compiled
+def _recent(access: Access, relevant: list[str]) -> QuerySet[File]:
+    return files_in_sight(access).order_by(off_topic(relevant), "-created_at", "-pk")
 
 
 FILES = FileKind()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -11,6 +12,7 @@ from accounts.quotas import lock_account
 from contexts.access import Access, Level
 from contexts.arguments import require_line, require_text
 from contexts.changes.commit import RETRY_WINDOW, commit
+from contexts.compiled import compiled
 from contexts.items import random_id
 from contexts.kinds import Edit
 from contexts.names import clean_name
@@ -100,13 +102,13 @@ def _labels(given: Sequence[str] | None, *, name: str) -> list[str]:
 
 
 def _first_attempt(access: Access, note: NoteState, *, source: str, is_dated: bool) -> Note | None:
-    recent = notes_in_sight(access).filter(
-        content_key=key_of(note.content),
-        source=source,
-        captured_by=access.author,
-        created_at__gte=timezone.now() - RETRY_WINDOW,
-    )
-    for earlier in recent:
+    for earlier in _captured_since(access, timezone.now() - RETRY_WINDOW, source, key_of(note.content)):
         if earlier.state == (note if is_dated else note.but(said_at=earlier.said_at)):
             return earlier
     return None
+
+
+@compiled
+def _captured_since(access: Access, since: datetime, source: str, content_key: int) -> QuerySet[Note]:
+    own = notes_in_sight(access).filter(captured_by=access.author, created_at__gte=since)
+    return own.filter(source=source, content_key=content_key)

@@ -2,7 +2,10 @@
 
 import re
 
+from django.db.models import QuerySet
+
 from contexts.access import Access
+from contexts.compiled import compiled
 from contexts.notes.kind import NoteKind
 from contexts.notes.models import Note, notes_in_sight
 from contexts.notes.state import NoteState
@@ -20,11 +23,16 @@ _OPENING = re.compile(r"[\u4e00-\u9fff]{2}|\S+\s+\S+")
 def echoes_of(access: Access, note: NoteState, vector: Vector | None, *, limit: int) -> list[Note]:
     """Notes about the same thing, removed ones too; then those that were given one of the same keywords."""
     ids = _alike(access, note.content, vector)[:limit]
-    notes = notes_in_sight(access)
-    echoes = sorted(notes.filter(public_id__in=ids), key=lambda echo: ids.index(echo.public_id)) if ids else []
+    echoes = sorted(_named(access, ids), key=lambda echo: ids.index(echo.public_id)) if ids else []
     if note.keywords and len(echoes) < limit:
-        echoes += notes.filter(keywords__overlap=note.keywords).exclude(public_id__in=ids)[: limit - len(echoes)]
+        tagged_alike = notes_in_sight(access).filter(keywords__overlap=note.keywords)
+        echoes += tagged_alike.exclude(public_id__in=ids)[: limit - len(echoes)]
     return echoes
+
+
+@compiled
+def _named(access: Access, ids: list[str]) -> QuerySet[Note]:
+    return notes_in_sight(access).filter(public_id__any=ids)
 
 
 def _alike(access: Access, text: str, vector: Vector | None) -> list[str]:

@@ -7,8 +7,9 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Left
 
 from contexts.access import Access
-from contexts.briefing.sections import Line, Place, Request, Section
+from contexts.briefing.sections import Line, Place, Request, Section, off_topic
 from contexts.briefing.tokens import cut_to
+from contexts.compiled import compiled
 from contexts.pages.lookup import visible_facts, visible_pages
 from contexts.pages.models import Fact, Page, TimelineEntry
 from contexts.results import Seen
@@ -30,24 +31,18 @@ class _Card(NamedTuple):
 
 
 def page_sections(access: Access, request: Request) -> list[Section]:
-    facts = (
-        visible_facts(access, include_expired=False).alias(unkeyed=Q(slot="")).order_by("unkeyed", "-stated_at", "pk")
-    )
     sections = [
-        _fact_section(Place.FACTS, "Facts", facts, request, share=0.3),
+        _fact_section(Place.FACTS, "Facts", access, request, share=0.3),
         _timeline_section(access, request),
         *_prose_sections(access, request),
     ]
     if not access.is_guest:
-        expired = access.visible(Fact.objects.expired()).order_by("-expires_at", "pk")
-        sections.append(
-            _fact_section(Place.TO_CONFIRM, "Expired: ask whether these still hold", expired, request, 0.05)
-        )
+        sections.append(_fact_section(Place.TO_CONFIRM, "Expired: ask whether these still hold", access, request, 0.05))
     return sections
 
 
-def _fact_section(place: Place, heading: str, facts: QuerySet[Fact], request: Request, share: float) -> Section:
-    rows, total = _read(facts, request, "entity", "key", "statement", "confidence", "valid_until")
+def _fact_section(place: Place, heading: str, access: Access, request: Request, share: float) -> Section:
+    rows, total = request.read(_facts, access, most=_most(request), expired=place == Place.TO_CONFIRM)
     lines = []
     for id, entity, key, statement, confidence, valid_until in rows:
         label = " ".join(filter(None, (entity, key)))
@@ -60,22 +55,20 @@ def _fact_section(place: Place, heading: str, facts: QuerySet[Fact], request: Re
 
 
 def _timeline_section(access: Access, request: Request) -> Section:
-    entries = access.visible(TimelineEntry.objects.order_by("-date", "pk"))
-    rows, total = _read(entries, request, "date", "title", "detail")
+    rows, total = request.read(_entries, access, most=_most(request))
     lines = [Line(Seen(id), f"- {' | '.join(filter(None, cells))} ({Seen(id).item})") for id, *cells in rows]
     return Section(Place.TIMELINE, "Timeline", lines, total, share=0.06)
 
 
 def _prose_sections(access: Access, request: Request) -> list[Section]:
-    pages = visible_pages(access)
-    rows, total = _read(pages.order_by("-pinned", "-updated_at", "pk"), request, *_Card._fields[1:])
+    rows, total = request.read(_cards, access, most=_most(request))
     cards = [_Card(*row) for row in rows]
     pinned = sorted((card for card in cards if card.pinned), key=lambda card: card.public_id)
     found = [card for card in cards if not card.pinned and card.prose_tokens and card.public_id in request.relevant]
     on_topic = sorted(found, key=lambda card: request.relevant[card.public_id])[:MOST_TOPIC_PAGES]
     others = [card for card in cards if not card.pinned and card not in on_topic]
     all_could_fit = total == len(cards) and sum(card.prose_tokens for card in cards) <= request.budget
-    prose = _prose_of(pages, cards if all_could_fit else pinned + on_topic, request)
+    prose = _prose_of(access, cards if all_could_fit else pinned + on_topic, request)
     index = [
         Line(
             Seen(card.public_id, card.hash),
@@ -93,10 +86,10 @@ def _prose_sections(access: Access, request: Request) -> list[Section]:
     ]
 
 
-def _prose_of(pages: QuerySet[Page], cards: Iterable[_Card], request: Request) -> dict[str, str]:
+def _prose_of(access: Access, cards: Iterable[_Card], request: Request) -> dict[str, str]:
     if not (ids := [card.public_id for card in cards if card.prose_tokens]):
         return {}
-    return dict(pages.filter(public_id__in=ids).values_list("public_id", Left("prose", request.most_characters)))
+    return dict(_prose(access, ids, length=request.most_characters))
 
 
 def _excerpts(
@@ -121,13 +114,33 @@ def _in_full(card: _Card, prose: dict[str, str]) -> str:
     return f"### {card.title[:120]} ({card.public_id})\n{prose.get(card.public_id, '')}".rstrip()
 
 
-def _read(rows: QuerySet[Any], request: Request, *fields: str) -> tuple[list[tuple[Any, ...]], int]:
-    """As many rows as could fit, those on the topic among them, and how many there are in all."""
-    most = request.budget // SHORTEST_RECORD + 1
-    values = rows.values_list("public_id", *fields)
-    found = list(values[:most])
-    if len(found) < most:
-        return found, len(found)
-    if missing := request.relevant.keys() - {row[0] for row in found}:
-        found += values.filter(public_id__in=missing)
-    return found, rows.count()
+def _most(request: Request) -> int:
+    """As many rows as could fit."""
+    return request.budget // SHORTEST_RECORD + 1
+
+
+@compiled
+def _facts(access: Access, relevant: list[str], *, expired: bool) -> QuerySet[Fact, Any]:
+    if expired:
+        facts = access.visible(Fact.objects.expired()).order_by(off_topic(relevant), "-expires_at", "pk")
+    else:
+        current = visible_facts(access, include_expired=False).alias(unkeyed=Q(slot=""))
+        facts = current.order_by(off_topic(relevant), "unkeyed", "-stated_at", "pk")
+    return facts.values_list("public_id", "entity", "key", "statement", "confidence", "valid_until")
+
+
+@compiled
+def _entries(access: Access, relevant: list[str]) -> QuerySet[TimelineEntry, Any]:
+    entries = access.visible(TimelineEntry.objects.order_by(off_topic(relevant), "-date", "pk"))
+    return entries.values_list("public_id", "date", "title", "detail")
+
+
+@compiled
+def _cards(access: Access, relevant: list[str]) -> QuerySet[Page, Any]:
+    pages = visible_pages(access).order_by("-pinned", off_topic(relevant), "-updated_at", "pk")
+    return pages.values_list(*_Card._fields)
+
+
+@compiled
+def _prose(access: Access, ids: list[str], *, length: int) -> QuerySet[Page, Any]:
+    return visible_pages(access).filter(public_id__any=ids).values_list("public_id", Left("prose", length))

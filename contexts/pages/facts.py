@@ -11,6 +11,7 @@ from accounts.quotas import lock_account
 from contexts.access import Access, Level
 from contexts.arguments import one_page_of, require_text
 from contexts.changes.commit import commit
+from contexts.compiled import compiled
 from contexts.names import clean_name, grammar_refusals
 from contexts.pages import grammar
 from contexts.pages.lookup import page_id, visible_facts
@@ -89,8 +90,8 @@ def remember(
     draft = Draft.open(access, item)
     subject = subject_of(access.owner, entity)
     claim, slot = claim_of(subject, statement), slot_of(subject, key)
-    in_source = visible_facts(access).filter(source=draft.source).order_by("pk")
-    old = (in_source.filter(slot=slot).first() if slot else None) or in_source.filter(claim=claim).first()
+    old = _fact_with.first(access, draft.source, slot, field="slot") if slot else None
+    old = old or _fact_with.first(access, draft.source, claim, field="claim")
     if old is None:
         return _save_fact(draft, fact, None, vector)
     if old.claim == claim:
@@ -127,17 +128,28 @@ def recall(
     cursor: str | None = None,
     vector: Vector | None = None,
 ) -> Facts:
-    facts = visible_facts(access, include_expired=include_expired)
-    if entity:
-        facts = facts.filter(subject=subject_of(access.owner, entity))
-    ordered: QuerySet[Fact] | Sequence[Fact] = facts.order_by("-stated_at", "pk")
+    subject = subject_of(access.owner, entity) if entity else None
+    ordered: QuerySet[Fact] | Sequence[Fact]
     if query and query.strip():
         require_text(query, name="query")
         ids = [hit.id for hit in rank(access, query=query, vector=vector, kinds=["fact"], limit=MOST_RANKED)]
-        by_id = {fact.public_id: fact for fact in facts.filter(public_id__in=ids)}
-        ordered = [by_id[id] for id in ids if id in by_id]
+        by_id = {fact.public_id: fact for fact in _facts_named(access, ids, include_expired=include_expired)}
+        ordered = [by_id[id] for id in ids if id in by_id and subject in (None, by_id[id].subject)]
+    else:
+        facts = visible_facts(access, include_expired=include_expired).order_by("-stated_at", "pk")
+        ordered = facts.filter(subject=subject) if subject else facts
     found, next_cursor = one_page_of(ordered, limit=limit, cursor=cursor)
     return Facts(facts=[_recalled(access, fact) for fact in found], next_cursor=next_cursor)
+
+
+@compiled
+def _fact_with(access: Access, source: str, value: str, *, field: str) -> QuerySet[Fact]:
+    return visible_facts(access).filter(source=source, **{field: value}).order_by("pk")
+
+
+@compiled
+def _facts_named(access: Access, ids: list[str], *, include_expired: bool) -> QuerySet[Fact]:
+    return visible_facts(access, include_expired=include_expired).filter(public_id__any=ids)
 
 
 def _adds_to(old: Fact, new: grammar.Fact, slot: str) -> bool:

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from accounts.errors import NotFound
 from contexts.access import Access
 from contexts.arguments import Given
+from contexts.compiled import compiled
 from contexts.names import clean_name
 from contexts.pages.models import Fact, Page
 from contexts.pages.text import cleaned, hash_of, read_head
@@ -33,7 +34,12 @@ def visible_facts(access: Access, *, include_expired: bool = True) -> QuerySet[F
 
 
 def find_page(access: Access, item: str) -> Page | None:
-    return visible_pages(access).filter(public_id=item).first()
+    return _page.first(access, item)
+
+
+@compiled
+def _page(access: Access, item: str) -> QuerySet[Page]:
+    return visible_pages(access).filter(public_id=item)
 
 
 def require_page(access: Access, item: str) -> Page:

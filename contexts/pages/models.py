@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from accounts.models import Actor
 from accounts.tenancy import OwnedModel, RowPolicy
+from contexts.compiled import Clock
 from contexts.items import Item, Placed
 
 
@@ -60,10 +61,10 @@ class Record(Placed):
 
 class FactQuerySet(models.QuerySet["Fact"]):
     def current(self) -> "FactQuerySet":
-        return self.exclude(expires_at__lte=timezone.now())
+        return self.exclude(expires_at__lte=Clock())
 
     def expired(self) -> "FactQuerySet":
-        return self.filter(expires_at__lte=timezone.now())
+        return self.filter(expires_at__lte=Clock())
 
 
 class Fact(Record):

@@ -29,10 +29,14 @@ def project(page: Page, *, author: Actor | None) -> None:
     page.pinned = document.pinned
     page.prose = _prose(document)
     page.prose_tokens = count_tokens(page.prose)
+    had_rows = page.pk is not None
     page.save()
-    _sync_records(Fact, page, document.facts, _fact_row, author)
-    _sync_records(TimelineEntry, page, document.timeline, _entry_row, author)
-    _sync_links(page, document)
+    if had_rows or document.facts:
+        _sync_records(Fact, page, document.facts, _fact_row, author)
+    if had_rows or document.timeline:
+        _sync_records(TimelineEntry, page, document.timeline, _entry_row, author)
+    if had_rows or document.links:
+        _sync_links(page, document)
     index_item(page.owner_id, page.public_id, source=page.source, tier=page.tier, entries=_entries(page, document))
 
 

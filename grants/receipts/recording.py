@@ -1,3 +1,4 @@
+import json
 from collections.abc import Iterable
 from datetime import timedelta
 
@@ -6,6 +7,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from contexts.access import Access
+from contexts.compiled import preparing_cursor
 from contexts.results import Seen
 from grants.models import Receipt
 
@@ -19,9 +21,13 @@ def record_receipt(access: Access, *, operation: str, disclosed: Iterable[Seen])
     for seen in disclosed:
         versions[seen.id] = seen.version or versions.get(seen.id, "")
         items[seen.item] = None
-    Receipt.objects.create(
-        owner=access.owner, actor=access.actor, operation=operation, items=list(items), seen=versions
-    )
+    # By hand, because every call ends here and the ORM would take longer than the database.
+    with preparing_cursor() as cursor:
+        cursor.execute(
+            "INSERT INTO grants_receipt (owner_id, actor_id, operation, items, seen, at) "
+            "VALUES (%s, %s, %s, %s, %s, %s)",
+            [access.owner.pk, access.actor.pk, operation, list(items), json.dumps(versions), timezone.now()],
+        )
 
 
 def purge_receipts(owner: User) -> None:
