@@ -54,6 +54,8 @@ def stored(job: Import, which: str) -> Iterator[Archive]:
     with objects.outages():
         try:
             stream = default_storage.open(f"{folder_of(job.owner, job.public_id)}/{which}")
+            # S3 fetches the object on first use. An outage then must not pass for a damaged upload.
+            stream.seek(0)
         except FileNotFoundError:
             raise Invalid(_("The uploaded file is no longer in storage. Upload it again.")) from None
     with stream:

@@ -31,7 +31,7 @@ class Period:
         start = date_or_text(self.start)
         if not is_ongoing(self.end):
             return " – ".join(filter(None, (start, date_or_text(self.end))))
-        return f"{start} – {_('now')}" if start and not self.is_moment else start
+        return _("%(start)s – now") % {"start": start} if start and not self.is_moment else start
 
 
 @dataclass

@@ -278,13 +278,14 @@ def test_a_page_made_during_an_import_keeps_its_name(owner, me, run_jobs, monkey
     assert {name: page["markdown"] for name, page in pages_of(me).items()} == {"notes/a": "mine", "notes/a-2": "theirs"}
 
 
-def test_no_upload_and_no_words_outlive_the_import(owner, run_jobs):
+def test_no_upload_and_no_words_outlive_the_import(owner, run_jobs, storage):
     job = begin(owner, zipped(fixture("obsidian") | fixture("mem0")))
     run_jobs(owner, queue="bulk")
     assert list(objects.contents(uploads.folder_of(owner))) == [f"{job.public_id}/kept"]
     confirm(job)
     run_jobs(owner, queue="bulk")
 
+    assert state(job)[1][Outcome.ADDED] == 9
     assert objects.contents(uploads.folder_of(owner)) == {}
     with owner_scope(owner.pk):
         assert not any(word in repr(list(job.rows.values())) for word in ("vegetarian", "hotel"))
