@@ -50,8 +50,10 @@ def _sync(folder: Folder, options: argparse.Namespace, key: str, report: Report)
             ignore_every_page(folder, state)
             Reconciler(folder, remote, state, report, may_delete=options.delete).run()
     finally:
-        folder.save_state(state)
-        admit_public_pages(folder, state, report)
+        # A first run that never reached an account leaves the repository as it found it.
+        if state.handle:
+            folder.save_state(state)
+            admit_public_pages(folder, state, report)
 
 
 def _bind(state: State, *, url: str, handle: str) -> None:

@@ -18,7 +18,8 @@ class Report:
 
     def say(self, what: str, name: str, detail: str = "") -> None:
         self._counts[what] += 1
-        self._stream.write(f"{what:<10} {name}{': ' if detail else ''}{detail}\n")
+        line, encoding = f"{what:<10} {name}{': ' if detail else ''}{detail}\n", self._stream.encoding or "utf-8"
+        self._stream.write(line.encode(encoding, "backslashreplace").decode(encoding))
 
     def complain(self, name: str, detail: str, *, what: str = "skipped") -> None:
         self.problems += 1

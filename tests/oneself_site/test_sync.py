@@ -215,3 +215,12 @@ def test_it_needs_no_django():
     code = "import sys, oneself_site.sync; sys.exit('django' in sys.modules)"
 
     assert subprocess.run([sys.executable, "-c", code], cwd=CHECKOUT, check=False).returncode == 0
+
+
+def test_a_first_run_that_fails_leaves_the_repository_alone(scene, monkeypatch):
+    scene.write("docs/guide.md", "Not a page.")
+    scene.staged()
+    monkeypatch.setenv("ONESELF_KEY", "osk_wrong")
+
+    assert scene.sync() == 2
+    assert scene.staged() == ["docs/guide.md"]

@@ -146,7 +146,7 @@ class _Collector:
             elif child.is_file():
                 size = child.stat().st_size
                 self.packed += size
-                self._add(Entry(path, size, partial(child.open, "rb")), depth=0)
+                self._add(Entry(path, size, partial(_on_disk, child)), depth=0)
             elif child.is_dir() and os.access(child, os.R_OK | os.X_OK):
                 self.add_folder(child, f"{path}/")
             else:
@@ -303,6 +303,10 @@ def _wrapper(paths: list[str]) -> str:
     """The folders that hold everything, with a final slash. A hidden folder is content, never wrapping."""
     shared = posixpath.commonpath([posixpath.dirname(path) for path in paths] or [""])
     return "".join(f"{part}/" for part in takewhile(lambda part: part[:1] not in ("", "."), shared.split("/")))
+
+
+def _on_disk(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 @contextmanager

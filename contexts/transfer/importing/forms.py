@@ -4,7 +4,7 @@ import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
@@ -39,10 +39,8 @@ class SourceForm(forms.Form):
     def __init__(self, access: Access, data: Any = None, *, chosen: str) -> None:
         names = list(access.sources().values_list("name", flat=True))
         super().__init__(data, initial={"source" if chosen in names else "new_source": chosen})
-        self.fields["source"].choices = [
-            ("", gettext("The source shown with each item")),
-            *zip(names, names, strict=True),
-        ]  # type: ignore[attr-defined]
+        suggested = ("", gettext("The source shown with each item"))
+        cast(forms.ChoiceField, self.fields["source"]).choices = [suggested, *((name, name) for name in names)]
 
     def clean_new_source(self) -> str:
         try:

@@ -24,7 +24,7 @@ def mark_known(job: Import) -> None:
     held, imported = _held(access), _imported_before(access)
     first_seen: dict[str, str] = {}
     changed = []
-    for row in job.rows.filter(outcome=Outcome.WAITING).iterator(chunk_size=100):
+    for row in job.rows.filter(outcome=Outcome.WAITING).iterator(chunk_size=25):
         if address := held.get(_key(row)):
             row.remark = _("You have this already.")
         elif address := imported.get(row.fingerprint):

@@ -5,7 +5,6 @@ import logging
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from dataclasses import asdict
-from itertools import islice
 
 from django.conf import settings
 from django.db import OperationalError
@@ -32,6 +31,7 @@ logger = logging.getLogger(__name__)
 
 MOST_READINGS = 3
 _ROWS_AT_ONCE = 100
+_CHARACTERS_AT_ONCE = 2_000_000
 _COLUMNS = ("origin", "title", "source", "slug", "remark")
 
 
@@ -107,14 +107,29 @@ def _plan(job: Import, archive: Archive) -> None:
 def _save_rows(job: Import, rows: Iterator[ImportItem]) -> None:
     room = passage_quota(job.owner) + settings.ONESELF_IMPORT_ENTRIES
     text_room = 2 * byte_quota(job.owner)
-    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+    for batch in _batches(rows):
         room -= len(batch)
-        text_room -= sum(len(row.content.get("markdown", "")) for row in batch)
+        text_room -= sum(map(_weight, batch))
         if room < 0 or text_room < 0:
             raise PayloadTooLarge(_("It holds more than an account can. Import a part of it."))
         with owner_scope(job.owner_id):
             _hold(job)
             ImportItem.objects.bulk_create(batch)
+
+
+def _batches(rows: Iterator[ImportItem]) -> Iterator[list[ImportItem]]:
+    batch, weight = [], 0
+    for row in rows:
+        batch.append(row)
+        weight += _weight(row)
+        if len(batch) == _ROWS_AT_ONCE or weight > _CHARACTERS_AT_ONCE:
+            yield batch
+            batch, weight = [], 0
+    yield batch
+
+
+def _weight(row: ImportItem) -> int:
+    return len(row.title) + len(row.content.get("markdown", ""))
 
 
 def _hold(job: Import) -> None:

@@ -9,7 +9,7 @@ from celery import Celery
 from django.core.management import CommandError, call_command
 from django.db import OperationalError
 
-from accounts import objects
+from accounts import objects, work
 from accounts.errors import Conflict, PayloadTooLarge
 from accounts.models import Job
 from accounts.tenancy import owner_scope
@@ -333,8 +333,9 @@ def test_killing_the_worker_loses_and_doubles_nothing(owner, run_jobs, start_liv
         live.workers[0].kill()
     assert state(job)[1][Outcome.WAITING] > 0
 
-    while running.take_turn(owner):
-        pass
+    # The job is still owed. It can be taken as soon as the database has noticed that its worker is gone.
+    while Job.objects.filter(pk=task.pk).exists():
+        work.run(task.pk)
 
     assert state(job) == ("done", {Outcome.ADDED: 252})
     assert sorted(changes(owner)) == sorted(["profile/mem0-memories", *(f"notes/{n}" for n in range(250))])
