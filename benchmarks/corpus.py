@@ -72,7 +72,6 @@ class Corpus:
                 + traits.pack(
                     entry_id=entry.id,
                     item_key=row,
-                    heading=entry.heading,
                     text=entry.text,
                     conversation=entry.conversation,
                     occurred_at=entry.occurred_at,

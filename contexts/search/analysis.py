@@ -60,14 +60,13 @@ def query_terms(text: str) -> list[str]:
 
 def topic_terms(text: str) -> list[str]:
     """The distinct terms that say what a text is about. A lone character counts only where it stands alone."""
-    everyday = {stem(word) for word in EVERYDAY_WORDS}
     found: list[str] = []
     for token in _TOKEN.finditer(_UNSPACED_FILLER.sub(" ", text)):
         if run := token["run"]:
             found += [run[index : index + 2] for index in range(max(len(run) - 1, 1))]
         elif not _is_function_word(token):
             found.append(stem(token["word"][:LONGEST_WORD]))
-    return [term for term in dict.fromkeys(found) if term not in everyday]
+    return [term for term in dict.fromkeys(found) if term not in _EVERYDAY_TERMS]
 
 
 def subject_of(text: str) -> str:
@@ -99,6 +98,9 @@ def stem(word: str) -> str:
     if not hasattr(_per_thread, "stemmer"):  # A stemmer keeps state while it works.
         _per_thread.stemmer = Stemmer.Stemmer("english", 0)
     return str(_per_thread.stemmer.stemWord(BASE_FORMS.get(folded, folded)))
+
+
+_EVERYDAY_TERMS = frozenset(map(stem, EVERYDAY_WORDS))
 
 
 def key_of(text: str) -> int:

@@ -16,7 +16,7 @@ class Conversations:
         packed = np.sort(keys[spoken].astype(np.uint64) << np.uint64(32) | spoken.astype(np.uint64))
         self._rows = (packed & np.uint64(2**32 - 1)).astype(np.intp)
         follows = (packed[1:] ^ packed[:-1]) < 2**32
-        self._starts = np.flatnonzero(np.r_[True, ~follows])
+        self._starts = np.flatnonzero(np.concatenate([[True], ~follows]))
         first, second = self._rows[:-1][follows], self._rows[1:][follows]
         self.earlier, self.later = np.full(spare + 1, spare), np.full(spare + 1, spare)
         self.earlier[second], self.later[first] = first, second

@@ -85,7 +85,6 @@ class _Piece:
             "traits": traits.pack(
                 entry_id=entry.id,
                 item_key=place["item_key"],
-                heading=self.heading,
                 text=self.text,
                 conversation=entry.conversation and f"{self.source}/{entry.conversation}",
                 occurred_at=entry.occurred_at,

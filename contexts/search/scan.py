@@ -129,11 +129,15 @@ def _unpack(packed_rows: bytes, packed_postings: bytes, keys: dict[str, int]) ->
         rows, ids = rows.take(order), ids[order]
 
     postings = np.frombuffer(packed_postings if len(rows) else b"", _POSTING)
-    posted_ids, posted_keys = postings["passage"].astype(np.int64), postings["term"].astype(np.int64)
-    places = np.searchsorted(ids, posted_ids).clip(max=len(ids) - 1)
-    is_permitted = ids[places] == posted_ids
-    by_term = {}
-    for term, key in keys.items():
-        found = np.flatnonzero((posted_keys == key) & is_permitted)
-        by_term[term] = Postings(places[found], postings["count"][found].astype(np.float32))
+    posted_ids = postings["passage"].astype(np.int64)
+    places = np.searchsorted(ids, posted_ids)
+    permitted = np.flatnonzero(ids.take(places, mode="clip") == posted_ids)
+    posted_keys = postings["term"][permitted].astype(np.int64)
+    # They nearly always come in the index's order, which a stable sort only has to confirm.
+    order = posted_keys.argsort(kind="stable")
+    posted_keys, permitted = posted_keys[order], permitted[order]
+    places, counts = places[permitted], postings["count"][permitted].astype(np.float32)
+    wanted = np.array(list(keys.values()), np.int64)
+    spans = map(slice, posted_keys.searchsorted(wanted), posted_keys.searchsorted(wanted, side="right"))
+    by_term = {term: Postings(places[span], counts[span]) for term, span in zip(keys, spans, strict=True)}
     return Scan(rows, -rows["distance"].astype(np.float32), by_term)

@@ -53,9 +53,10 @@ def score(scan: Scan, query: Query, *, relevant_closeness: float) -> tuple[Score
         scores += QUESTION_ANSWERED * talk.of_earlier(own * asks) + REPLY * talk.of_later(own)
         relevant |= talk.of_earlier((relevant & asks).astype(np.float32)) > 0
 
-    named = np.array([traits.short_key(term) for term in query.terms], np.uint32)
-    lift = np.float32(NAMED_SUBJECT) * np.isin(scan.traits["subject"].astype(np.uint32), named)
-    lift += np.float32(ONLY_ASKS) * (flags & traits.ENDS_IN_QUESTION > 0)
+    lift = np.float32(ONLY_ASKS) * (flags & traits.ENDS_IN_QUESTION > 0)
+    subjects = scan.traits["subject"].astype(np.uint32)
+    for term, found in scan.postings.items():
+        lift[found.rows[subjects[found.rows] == traits.short_key(term)]] += NAMED_SUBJECT
     if query.asks_when:
         lift += np.float32(TELLS_WHEN) * (flags & traits.TELLS_TIME > 0)
     if query.periods:

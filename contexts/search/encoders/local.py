@@ -15,6 +15,8 @@ from contexts.search.encoders import EncoderUnavailable, Vector, download, unit
 logger = logging.getLogger(__name__)
 
 MAX_TOKENS = 512
+# More than those tokens can hold. An oversized argument is embedded before it is refused.
+MAX_CHARACTERS = 8000
 START, END, UNKNOWN = 0, 2, 3
 FIRST_RETRY_SECONDS = 15
 LONGEST_RETRY_SECONDS = 900
@@ -35,7 +37,7 @@ class LoadedModel:
 
     def encode(self, text: str) -> Vector:
         """One text at a time: in a batch, padding would let one text nudge the rounding of another."""
-        pieces = self._pieces.encode(text)[: MAX_TOKENS - 2]
+        pieces = self._pieces.encode(text[:MAX_CHARACTERS])[: MAX_TOKENS - 2]
         # The model's ids are the pieces' plus one, apart from that of the unknown piece.
         ids = [START, *(piece + 1 if piece else UNKNOWN for piece in pieces), END]
         output = self._encoder.forward_batch([ids])
