@@ -1,31 +1,14 @@
 """The one table of operations. Routes, tools, schemas and the reference are all made from it."""
 
-from importlib import import_module
-from importlib.util import find_spec
-
 from accounts.errors import NotFound
 from agent_api.operation import Operation
+from agent_api.operations import briefing, choices, facts, files, keys, notes, pages, search, sections, skills, sources
 
-_SUBJECTS = [
-    "briefing",
-    "search",
-    "pages",
-    "facts",
-    "notes",
-    "choices",
-    "files",
-    "sections",
-    "sources",
-    "skills",
-    "sites",
-    "keys",
-]
+# In the order in which agents meet them, in `tools/list` and in the reference.
+_SUBJECTS = [briefing, search, pages, facts, notes, choices, files, sections, sources, skills, keys]
 
 OPERATIONS: dict[str, Operation] = {
-    operation.name: operation
-    for subject in _SUBJECTS
-    if find_spec(f"agent_api.operations.{subject}")
-    for operation in import_module(f"agent_api.operations.{subject}").OPERATIONS
+    operation.name: operation for subject in _SUBJECTS for operation in subject.OPERATIONS
 }
 
 TOOLS = {name: operation for name, operation in OPERATIONS.items() if not operation.owner_only}

@@ -10,16 +10,10 @@ _SITE = Path(__file__).resolve().parent.parent
 # A wheel carries the templates inside the package. A checkout keeps them beside it.
 _TEMPLATES = _SITE / "templates" if (_SITE / "templates").is_dir() else _SITE.parent / "templates"
 
-
-def built(module: str) -> bool:
-    return (_SITE.parent / f"{module.replace('.', '/')}.py").exists()
-
-
-_APPS = [
+INSTALLED_APPS = [
     "oneself_site",
     "publicsite",
     "publicsite.sites",
-    "publicsite.moderation",
     "grants",
     "grants.oauth",
     "contexts.sources",
@@ -33,14 +27,11 @@ _APPS = [
     "contexts.transfer.vault",
     "accounts",
     "accounts.signup",
-]
-
-INSTALLED_APPS = [
-    *(app for app in _APPS if built(f"{app}.apps")),
     "allauth",
     "allauth.account",
     "allauth.mfa",
     "django_htmx",
+    "oauth2_provider",
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -65,6 +56,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "accounts.middleware.preferences_middleware",
 ]
 
 TEMPLATES = [
@@ -97,6 +89,8 @@ REST_FRAMEWORK = {"UNAUTHENTICATED_USER": None, "URL_FORMAT_OVERRIDE": None}
 
 CELERY_BEAT_SCHEDULE = {
     "resend overdue jobs": {"task": "accounts.tasks.resend_overdue_jobs", "schedule": 10},
+    "catch up embeddings": {"task": "contexts.search.tasks.catch_up_embeddings", "schedule": 60},
+    "sweep OAuth": {"task": "grants.oauth.tasks.sweep", "schedule": 60 * 60},
     "send daily emails": {"task": "contexts.changes.tasks.send_daily_emails", "schedule": 900},
     "daily upkeep": {"task": "oneself_site.tasks.start_upkeep", "schedule": crontab(hour=3, minute=17)},
 }

@@ -1,6 +1,5 @@
 """OAuth: the lives of its tokens, its limits, and how django-oauth-toolkit is set up."""
 
-from oneself_site.settings import base as _base
 from oneself_site.settings.environment import env
 
 # Long, because every request checks the grant anyway.
@@ -13,8 +12,6 @@ ONESELF_OAUTH_REGISTRATIONS_PER_MINUTE: int = env.int("ONESELF_OAUTH_REGISTRATIO
 ONESELF_OAUTH_CODE_ENTRIES_PER_HOUR: int = env.int("ONESELF_OAUTH_CODE_ENTRIES_PER_HOUR", 30)
 # Off for a server that cannot reach the internet, so that clients register dynamically instead.
 ONESELF_OAUTH_CLIENT_DOCUMENTS: bool = env.bool("ONESELF_OAUTH_CLIENT_DOCUMENTS", default=True)
-
-INSTALLED_APPS = [*_base.INSTALLED_APPS, "oauth2_provider"]
 
 OAUTH2_PROVIDER_APPLICATION_MODEL = "oauth.Client"
 OAUTH2_PROVIDER_GRANT_MODEL = "oauth.AuthorizationCode"
@@ -39,5 +36,3 @@ OAUTH2_PROVIDER = {
     "COMPLIANT_BCP_RFC9700_PKCE_METHOD": True,
     "COMPLIANT_BCP_RFC9700_TOKEN_STORAGE": True,
 }
-
-_base.CELERY_BEAT_SCHEDULE["sweep OAuth"] = {"task": "grants.oauth.tasks.sweep", "schedule": 60 * 60}

@@ -2,7 +2,6 @@
 
 from django.core.exceptions import ImproperlyConfigured
 
-from oneself_site.settings.base import CELERY_BEAT_SCHEDULE
 from oneself_site.settings.environment import env
 from oneself_site.settings.services import DATABASES
 
@@ -15,7 +14,6 @@ ONESELF_MODEL_SOURCE: str = env.str("ONESELF_MODEL_SOURCE", default="")
 
 # Only `contexts.compiled.preparing_cursor` prepares statements. Django's own cursors never do.
 DATABASES["default"]["OPTIONS"].setdefault("prepare_threshold", 1)
-CELERY_BEAT_SCHEDULE["catch up embeddings"] = {"task": "contexts.search.tasks.catch_up_embeddings", "schedule": 60}
 
 if ONESELF_EMBEDDING_URL and not ONESELF_EMBEDDING_URL.startswith(("http://", "https://")):
     raise ImproperlyConfigured("ONESELF_EMBEDDING_URL must start with http:// or https://.")

@@ -4,11 +4,8 @@ from pathlib import Path
 
 from csp.constants import NONE, SELF
 
-from oneself_site.settings import base as _base
 from oneself_site.settings import services as _services
 from oneself_site.settings.environment import env
-
-MIDDLEWARE = [*_base.MIDDLEWARE, "accounts.middleware.preferences_middleware"]
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]

@@ -78,4 +78,6 @@ def test_a_share_link_shows_only_up_to_its_tier(client, owner, me, file_ids, tie
     calls = [call for probe in probes for each in Tier for call in probe("profile", each.slug, WORDS)]
     calls += [("fetch", {"id": hit["id"]}) for hit in me.search(query=WORDS, limit=50)["results"]]
     calls += [(name, {"id": id}) for name in ("file_url", "extract_file") for id in file_ids]
-    assert markers_in(str([reader.call(name, arguments) for name, arguments in calls if TOOLS[name].read_only])) == allowed
+    assert (
+        markers_in(str([reader.call(name, arguments) for name, arguments in calls if TOOLS[name].read_only])) == allowed
+    )
