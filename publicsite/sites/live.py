@@ -1,0 +1,53 @@
+"""What stands at a person's public address, and a moderator's say in it."""
+
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from accounts.models import User
+from accounts.tenancy import owner_scope
+from publicsite.sites.models import Release, Site
+from publicsite.sites.storing import read_file
+
+_SNAPSHOT_BYTES = 64 * 1024
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    release_id: str
+    sha256: str
+    # Every path, then the source of the pages and scripts as far as there is room. It is text, never to be run.
+    text: str
+
+
+def site_of(owner: User) -> Site:
+    """Unsaved and empty, for someone who has never had one."""
+    with owner_scope(owner.pk):
+        return Site.objects.filter(owner=owner).select_related("live").first() or Site(owner=owner)
+
+
+def shown_release(owner: User) -> Release | None:
+    """What the visitors of an open profile get in its place."""
+    site = site_of(owner)
+    return None if site.hidden_at else site.live
+
+
+def set_site_hidden(owner: User, *, hidden: bool) -> None:
+    with owner_scope(owner.pk):
+        Site.objects.update_or_create(owner=owner, defaults={"hidden_at": timezone.now() if hidden else None})
+
+
+def snapshot_of_site(owner: User) -> Snapshot | None:
+    """What visitors are shown now, to be kept with a report: the owner may delete the release afterwards."""
+    release = shown_release(owner)
+    if release is None:
+        return None
+    sources = [path for path in release.files if path.lower().endswith((".html", ".htm", ".js", ".mjs"))]
+    parts, room = ["\n".join(sorted(release.files))], _SNAPSHOT_BYTES
+    for path in sorted(sources, key=lambda path: (path != "index.html", path.endswith("js"), path)):
+        if room > 0:
+            data = read_file(owner, release, path, most=room)
+            room -= len(data)
+            text = data.decode(release.files[path].get("charset") or "utf-8", "replace").replace("\0", "")
+            parts.append(f"--- {path} ---\n{text}")
+    return Snapshot(release.public_id, release.sha256, "\n\n".join(parts))
