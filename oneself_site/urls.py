@@ -21,6 +21,7 @@ urlpatterns = [
     path("", include("contexts.files.urls")),
     path("", include("contexts.transfer.urls")),
     path("", include("accounts.urls")),
+    path("", include("publicsite.moderation.urls")),
     path("", include("publicsite.urls")),
 ]
 

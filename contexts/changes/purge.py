@@ -12,7 +12,7 @@ from django.utils import timezone
 from accounts.models import User
 from accounts.quotas import charge, lock_account
 from contexts.changes.models import Change, Suggestion
-from contexts.changes.signals import content_changed
+from contexts.changes.signals import content_changed, items_destroyed
 from contexts.kinds import Kind, kinds
 from contexts.sources.models import Source
 
@@ -25,6 +25,7 @@ def destroy_items(owner: User, kind: Kind[Any], items: Collection[str]) -> None:
         kind.destroy(row)
     drop_changes(owner, Change.objects.filter(owner=owner, item__in=items))
     content_changed.send(Change, owner_id=owner.pk, items=list(items))
+    items_destroyed.send(kind.model, owner=owner, items=list(items))
 
 
 def drop_changes(owner: User, changes: QuerySet[Change]) -> None:

@@ -12,7 +12,7 @@ from contexts.access import Access
 from contexts.changes.commit import commit, size_of
 from contexts.changes.models import Change
 from contexts.changes.purge import drop_changes
-from contexts.changes.signals import content_changed
+from contexts.changes.signals import content_changed, fact_erased
 from contexts.erasing.items import history_of
 from contexts.kinds import Edit, State, no_such_item
 from contexts.pages import grammar
@@ -86,6 +86,7 @@ def erase_fact(access: Access, *, id: str) -> None:
     holding = changes.alias(was=KT("before__markdown"), now=KT("after__markdown"))
     rewritten = _rewrite(access, holding.filter(_holding(trace, "was", "now") | Q(item__in=trace.items)), scrub)
     content_changed.send(Change, owner_id=access.owner.pk, items=sorted(rewritten | {*trace.items}))
+    fact_erased.send(Fact, owner=access.owner, statements=trace.statements)
 
 
 def _texts_of(access: Access, item: str) -> Iterator[str]:

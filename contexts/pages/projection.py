@@ -16,13 +16,26 @@ from contexts.search.index import Entry, drop_item, index_item
 ParsedT = TypeVar("ParsedT", grammar.Fact, grammar.TimelineEntry)
 RecordT = TypeVar("RecordT", bound=Record)
 
+# Says whether moderators have hidden a page that has this text.
+Screen = Callable[[Page, grammar.Document], bool]
+
+_screens: list[Screen] = []
+
+
+def screen_pages(screen: Screen) -> None:
+    """Let the app that knows of moderation decide `Page.moderated`. Call it from `ready`."""
+    _screens.append(screen)
+
 
 def project(page: Page, *, author: Actor | None) -> None:
     """Save the page with everything that follows from `page.markdown`."""
     document = read(page.markdown)
     page.slug = page.public_id.partition("/")[2]
     page.hash = hash_of(page.markdown)
-    page.tier = Tier.PRIVATE if page.moderated else Tier.named(document.tier)
+    tier = Tier.named(document.tier)
+    if page.moderated or tier < Tier.PRIVATE:
+        page.moderated = any(screen(page, document) for screen in _screens)
+    page.tier = Tier.PRIVATE if page.moderated else tier
     page.type = document.type
     page.title = document.title or page.slug
     page.tags = list(document.tags)

@@ -13,6 +13,7 @@ _TEMPLATES = _SITE / "templates" if (_SITE / "templates").is_dir() else _SITE.pa
 INSTALLED_APPS = [
     "oneself_site",
     "publicsite",
+    "publicsite.moderation",
     "publicsite.sites",
     "grants",
     "grants.oauth",

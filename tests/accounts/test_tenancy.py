@@ -9,7 +9,7 @@ from contexts.sources.models import Source
 WITHOUT_POLICY = {
     "accounts": "users, their figures, and the work queue",
     "account": "email addresses",
-    "admin": "the console's own log",
+    "admin": "Django's log of edits, which the console never writes",
     "auth": "roles",
     "contenttypes": "Django's list of models",
     "mfa": "credentials",

@@ -1,0 +1,53 @@
+"""A visitor's report. It can name only what that visitor can see."""
+
+from dataclasses import dataclass
+
+from accounts.quotas import lock_account
+from accounts.tenancy import owner_scope
+from contexts.pages.lookup import page_id, require_page
+from publicsite.models import Profile
+from publicsite.moderation.copies import copy_page, copy_profile
+from publicsite.moderation.models import Copy, Report, Subject
+from publicsite.profiles import visitor_of
+
+
+@dataclass(frozen=True)
+class Target:
+    profile: Profile
+    subject: Subject
+    item: str = ""
+    title: str = ""
+
+
+def find_target(profile: Profile, *, page: str = "", site: bool = False) -> Target:
+    with owner_scope(profile.owner.pk):
+        if page:
+            source, _slash, slug = page.partition("/")
+            found = require_page(visitor_of(profile), page_id(source, slug))
+            return Target(profile, Subject.PAGE, found.public_id, found.title)
+    return Target(profile, Subject.PROFILE)
+
+
+def file_report(target: Target, *, category: str, details: str) -> Report:
+    profile = target.profile
+    with owner_scope(profile.owner.pk):
+        # Otherwise a copy could be made of something that is being erased.
+        lock_account(profile.owner)
+        report = Report.objects.create(
+            owner=profile.owner,
+            subject=target.subject,
+            item=target.item,
+            category=category,
+            details=details,
+            name=profile.display_name,
+            headline=profile.headline,
+        )
+        report.copies.set(_copies_of(target))
+    return report
+
+
+def _copies_of(target: Target) -> list[Copy]:
+    visitor = visitor_of(target.profile)
+    if target.subject == Subject.PAGE:
+        return [copy_page(visitor.owner, require_page(visitor, target.item))]
+    return copy_profile(visitor)

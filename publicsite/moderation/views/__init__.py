@@ -1,0 +1,1 @@
+"""The pages of visitors and owners. Those of moderators are in `console`."""
