@@ -4,10 +4,11 @@ from collections import defaultdict
 from typing import Any
 
 from accounts import errors
+from accounts.addresses import absolute
 from agent_api import API_ROOT, API_VERSION
 from agent_api.operation import Operation, Route
 from agent_api.schemas import Schema
-from agent_api.table import OPERATIONS
+from agent_api.table import OPERATIONS, PUBLIC_OPERATIONS
 
 _REFUSALS = errors.Refusal.__subclasses__()
 
@@ -57,6 +58,9 @@ def openapi_document(*, server: str) -> dict[str, Any]:
                 "operationId": name,
                 **_entry(operation, route),
             }
+    for operation in PUBLIC_OPERATIONS:
+        route = operation.routes[0]
+        paths[f"/u/{{handle}}{API_ROOT}/public{route.path}"][route.method.lower()] = _public_entry(operation, route)
     return {
         "openapi": "3.1.0",
         "info": {
@@ -102,6 +106,19 @@ def _entry(operation: Operation, route: Route) -> dict[str, Any]:
     if operation.owner_only:
         entry["security"] = [{"session": []}]
     return entry
+
+
+def _public_entry(operation: Operation, route: Route) -> dict[str, Any]:
+    entry = _entry(operation, route)
+    handle = {"name": "handle", "in": "path", "required": True, "schema": {"type": "string", "minLength": 1}}
+    return entry | {
+        "operationId": f"public_{operation.name}",
+        "summary": f"{operation.name}, on a public profile",
+        "parameters": [handle, *entry["parameters"]],
+        # The document's own server may already name a handle.
+        "servers": [{"url": absolute("")}],
+        "security": [],
+    }
 
 
 def _body(operation: Operation, properties: dict[str, Schema], required: list[str]) -> dict[str, Any]:

@@ -13,6 +13,9 @@ OPERATIONS: dict[str, Operation] = {
 
 TOOLS = {name: operation for name, operation in OPERATIONS.items() if not operation.owner_only}
 
+# Anyone may call these on a public profile, with no credential.
+PUBLIC_OPERATIONS = [OPERATIONS[name] for name in ("sources_list", "list_pages", "get_page", "search")]
+
 
 def operation_named(name: str) -> Operation:
     if name not in OPERATIONS:

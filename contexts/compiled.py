@@ -157,7 +157,7 @@ def compiled(build: Callable[..., QuerySet[Any, RowT]]) -> Compiled[RowT]:
 
 @dataclass(frozen=True)
 class _Rights:
-    """An `Access` without its people. Callers with equal rights share one statement."""
+    """An `Access` without its people and its address. Callers with equal rights share one statement."""
 
     kind: type[Any]
     fields: tuple[tuple[str, Any], ...]
@@ -165,7 +165,7 @@ class _Rights:
 
     @classmethod
     def of(cls, access: Any) -> "_Rights":
-        fields = tuple(item for item in vars(access).items() if item[0] not in ("owner", "actor", "rules"))
+        fields = tuple(item for item in vars(access).items() if item[0] not in ("owner", "actor", "rules", "page_root"))
         return cls(type(access), fields, frozenset(access.rules.items()))
 
     def stand_in(self, position: int) -> Any:

@@ -1,7 +1,6 @@
 """The ASGI side of MCP: which paths are ours, and who is calling."""
 
 import re
-from contextlib import suppress
 
 from django.conf import settings
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -10,13 +9,14 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from accounts.errors import Invalid, NotFound, Refusal, Unauthorized
+from accounts.errors import Invalid, Refusal
 from agent_api.http import refusal_headers
 from contexts.access import Access
 from grants.credentials import authenticate, token_in
 from mcp_gateway.caller import ACCESS_KEY
 from mcp_gateway.server import build_server
 from mcp_gateway.threads import in_thread
+from publicsite.sharing import reader_of
 
 # A share link carries its token in the address, so that its reader has one thing to paste.
 _PATH = re.compile(r"(?:/u/(?P<handle>[^/]+)|/s/(?P<token>[^/]+))?(?P<resource>/mcp/?)")
@@ -66,15 +66,10 @@ class McpEndpoint:
 
 
 def _access_at(address: re.Match[str], headers: Headers) -> Access:
-    if not address["token"]:
-        return authenticate(token_in(headers), path=address[0], handle=address["handle"])
-    # No 401 here: it would send the link's reader off to sign in to an account that they do not have.
-    with suppress(Unauthorized):
-        access = authenticate(address["token"], path=address[0])
-        # An address ends up in histories and logs, which is no place for a key that can write.
-        if access.is_guest:
-            return access
-    raise NotFound("This share link has ended, or never existed. Ask its owner for a new one.")
+    if address["token"]:
+        # Its refusal is no 401, which would send the reader off to sign in to an account that they do not have.
+        return reader_of(address["token"])
+    return authenticate(token_in(headers), path=address[0], handle=address["handle"])
 
 
 def _transport_security() -> TransportSecuritySettings:

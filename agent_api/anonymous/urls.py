@@ -2,9 +2,7 @@ from django.urls import re_path
 
 from agent_api import API_ROOT
 from agent_api.anonymous.views import AnonymousView
-from agent_api.table import OPERATIONS
-
-PUBLIC_OPERATIONS = [OPERATIONS[name] for name in ("sources_list", "list_pages", "get_page", "search")]
+from agent_api.table import PUBLIC_OPERATIONS
 
 urlpatterns = [
     re_path(

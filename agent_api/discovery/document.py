@@ -11,7 +11,7 @@ from agent_api import API_ROOT, API_VERSION
 from agent_api.discovery.skillset import MAIN_FILE, SKILLS_PATH
 from agent_api.http import under
 from agent_api.operation import Operation
-from agent_api.table import OPERATIONS
+from agent_api.table import OPERATIONS, PUBLIC_OPERATIONS
 from grants.keys import PREFIX
 from grants.oauth.metadata import RESOURCE_METADATA, SERVER_METADATA, server_metadata
 
@@ -23,8 +23,6 @@ LIMITS = (
     *("account_bytes", "account_passages", "open_suggestions", "calls_per_minute", "public_calls_per_minute"),
     *("versions_kept", "restore_days", "oauth_access_seconds", "oauth_replay_seconds"),
 )
-
-_PUBLIC_ROUTES = [("GET", "/sources"), ("GET", "/pages"), ("GET", "/pages/{source}/{slug}"), ("POST", "/search")]
 
 
 def discovery_document(handle: str | None) -> dict[str, Any]:
@@ -49,7 +47,11 @@ def discovery_document(handle: str | None) -> dict[str, Any]:
             "protected_resource_metadata": absolute(RESOURCE_METADATA + under(handle, "/mcp")),
             **server_metadata(),
         },
-        "public_endpoints": [{"method": method, "url": public + path} for method, path in _PUBLIC_ROUTES],
+        "public_endpoints": [
+            {"method": route.method, "url": public + route.path}
+            for operation in PUBLIC_OPERATIONS
+            for route in operation.routes
+        ],
         "limits": {name: getattr(settings, f"ONESELF_{name.upper()}") for name in LIMITS},
         "operations": [_summary(operation) for operation in OPERATIONS.values()],
     }

@@ -53,3 +53,4 @@ def test_the_readers_own_ai_reads_and_cannot_write(live, owner, me):
 
     fetched, refused = asyncio.run(converse())
     assert (fetched["text"].strip(), refused["error"]) == ("Compilers", "forbidden")
+    assert fetched["url"] == f"{live.url}{home}p/career/cv/"

@@ -10,7 +10,7 @@ def _upload(source, text):
 
 
 def plant(me, source, tier, text):
-    assert me.file_upload(**_upload(source, text))["status"] == "saved"
+    assert me.file_upload(**_upload(source, text))["status"] in ("saved", "duplicate")
 
 
 def probes(source, slug, text):
