@@ -13,6 +13,7 @@ OVERVIEW = """\
 usage: oneself COMMAND [--help]
 
   up                       run everything, with no other setup
+  demo                     fill an account with a made-up person
   user, key                add an account; add or revoke a key
   import, export           move one account's content in or out
   sync                     keep a folder on your own computer in step with an account

@@ -1,0 +1,1 @@
+"""A made-up person, for trying OneSelf out, for its pictures and for its frozen fixtures."""
