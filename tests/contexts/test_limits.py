@@ -1,9 +1,14 @@
 """Each limit on content, at it and just past it."""
 
+import io
+
 import pytest
+from PIL import Image
 
 from accounts.models import Usage
 from tests.agents import agent_for
+from tests.contexts.files.samples import picture, upload
+from tests.contexts.transfer.importing.packing import zipped
 
 pytestmark = pytest.mark.usefixtures("no_model")
 
@@ -49,6 +54,33 @@ def test_query_size(me, settings, operation, argument):
     longest = "a" * settings.ONESELF_TEXT_BYTES
     assert outcome(me.call(operation, {argument: longest})) == "answered"
     assert outcome(me.call(operation, {argument: longest + "a"})) == "payload_too_large"
+
+
+def test_note_size(me, settings):
+    longest = "茶" + "a" * (settings.ONESELF_TEXT_BYTES - 3)
+    assert outcome(me.capture_fragment(content=longest, type="idea")) == "saved"
+    assert outcome(me.capture_fragment(content=longest + "a", type="idea")) == "payload_too_large"
+
+
+def test_file_size(me, settings):
+    settings.ONESELF_FILE_BYTES = 5000
+    largest = b"a" * settings.ONESELF_FILE_BYTES
+    assert outcome(upload(me, largest + b"a")) == "payload_too_large"
+    assert outcome(upload(me, largest)) == "saved"
+
+
+def test_pixels_of_an_image(me, settings):
+    width, height = Image.open(io.BytesIO(picture())).size
+    settings.ONESELF_IMAGE_PIXELS = width * height - 1
+    assert outcome(upload(me, picture())) == "payload_too_large"
+    settings.ONESELF_IMAGE_PIXELS += 1
+    assert outcome(upload(me, picture())) == "saved"
+
+
+def test_unpacked_size_of_a_docx(me, settings):
+    settings.ONESELF_DOCX_UNPACKED_BYTES = 1000
+    assert outcome(upload(me, zipped({"word/document.xml": " " * 1001}))) == "payload_too_large"
+    assert outcome(upload(me, zipped({"word/document.xml": " " * 1000}))) == "saved"
 
 
 def test_batch_size(me, settings):
