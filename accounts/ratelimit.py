@@ -18,8 +18,11 @@ def count_call(key: str, *, limit: int, seconds: int = 60) -> None:
     if not limit:
         return
     window = _window(key, seconds)
+    commands = _redis(settings.REDIS_URL).pipeline()
+    commands.incr(window)
+    commands.expire(window, seconds)
     try:
-        count, _expires = _redis(settings.REDIS_URL).pipeline().incr(window).expire(window, seconds).execute()
+        count, _expires = commands.execute()
     except redis.RedisError:
         return
     _refuse_past(count, limit, seconds)

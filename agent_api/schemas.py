@@ -1,7 +1,7 @@
 """JSON Schemas in the small dialect that every MCP client accepts."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 Schema = dict[str, Any]
 
@@ -16,10 +16,14 @@ def without_references(schema: Schema) -> Schema:
         match node.get("anyOf"):
             # A client checks every result against this, and takes several times as long over a union.
             case [{"type": str(only), **rest}, {"type": "null"}] if not rest.keys() & {"enum", "const"}:
-                node = {key: value for key, value in node.items() if key != "anyOf"} | rest | {"type": [only, "null"]}
-        return {key: value for key, value in node.items() if key not in ("$ref", "$defs", "title")}
+                node = {**_without(node, "anyOf"), **cast(Schema, rest), "type": [only, "null"]}
+        return _without(node, "$ref", "$defs", "title")
 
     return _rewrite(schema, inline)
+
+
+def _without(node: Schema, *keys: str) -> Schema:
+    return {key: value for key, value in node.items() if key not in keys}
 
 
 def plain_input_schema(schema: Schema) -> Schema:

@@ -115,7 +115,7 @@ class Compiled(Generic[RowT]):
         return statement.read(arguments) if statement else []
 
     def first(self, *arguments: Any, **options: Hashable) -> RowT | None:
-        return next(iter(self(*arguments, limit=1, **options)), None)  # type: ignore[arg-type]
+        return next(iter(self(*arguments, limit=1, **options)), None)
 
     def count(self, *arguments: Any, **options: Hashable) -> int:
         statement = self._statement(arguments, options, counting=True)
@@ -177,6 +177,6 @@ class _Rights:
 def preparing_cursor() -> Iterator[Any]:
     """A Django cursor that sends values apart from the SQL, so that PostgreSQL plans a repeated statement once."""
     connection.ensure_connection()
-    wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
+    wrap: Any = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
     with connection.wrap_database_errors, wrap(psycopg.Cursor(connection.connection)) as cursor:
         yield cursor

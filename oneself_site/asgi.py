@@ -1,5 +1,6 @@
 import gc
 import os
+from typing import cast
 
 from django.core.asgi import get_asgi_application
 from starlette.types import ASGIApp
@@ -7,7 +8,7 @@ from starlette.types import ASGIApp
 
 def build_application() -> ASGIApp:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "oneself_site.settings")
-    django_application = get_asgi_application()
+    django_application = cast(ASGIApp, get_asgi_application())
     # These import models, so they must wait for Django's set-up.
     from contexts.search.embedding import warm_up
     from mcp_gateway.endpoint import McpEndpoint

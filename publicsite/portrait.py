@@ -72,8 +72,8 @@ def portrait_for(venue: Venue) -> Portrait:
     """The introduction and the pinned pages in full, with the current facts and the timeline."""
     pages = visible_pages(venue.access).order_by("pk")
     opening = (pages.filter(type="profile") | pages.filter(source="profile", slug__in=INTRODUCTION_SLUGS)).first()
-    introduction = opening and article_for(venue, opening, top_heading=2)
-    pinned = pages.filter(pinned=True).exclude(prose="").exclude(pk=opening and opening.pk)[:MOST_FEATURED]
+    introduction = article_for(venue, opening, top_heading=2) if opening else None
+    pinned = pages.filter(pinned=True).exclude(prose="").exclude(pk__in=[opening.pk] if opening else [])[:MOST_FEATURED]
     return Portrait(
         introduction=introduction,
         photo=introduction.images.pop(0) if introduction and introduction.images else None,

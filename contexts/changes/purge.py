@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -52,10 +53,10 @@ def purge(owner: User) -> None:
         sources.delete()
         content_changed.send(Source, owner_id=owner.pk, items=[])
 
-    newest_first = {"partition_by": F("item"), "order_by": F("pk").desc()}
+    newest_first = partial(Window, partition_by=F("item"), order_by=F("pk").desc())
     surplus = dict(
         changes.applied()
-        .annotate(age=Window(RowNumber(), **newest_first), replaced_at=Window(Lag("at"), **newest_first))
+        .annotate(age=newest_first(RowNumber()), replaced_at=newest_first(Lag("at")))
         .filter(age__gt=settings.ONESELF_VERSIONS_KEPT, replaced_at__lt=cutoff)
         .values_list("pk", "item")
     )

@@ -79,7 +79,7 @@ class Draft:
         return self.edit_to_state(page_state(markdown, self._attached(read_new(markdown).files)))
 
     def edit_to_state(self, state: State | None) -> Edit:
-        return Edit(PAGE, self.item, self.source, self.page and PAGE.state_of(self.page), state)
+        return Edit(PAGE, self.item, self.source, PAGE.state_of(self.page) if self.page else None, state)
 
     def save(self, markdown: str, *, action: str) -> PageWritten:
         edit = self.edit_to(markdown)
