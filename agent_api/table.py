@@ -2,10 +2,23 @@
 
 from accounts.errors import NotFound
 from agent_api.operation import Operation
-from agent_api.operations import briefing, choices, facts, files, keys, notes, pages, search, sections, skills, sources
+from agent_api.operations import (
+    briefing,
+    choices,
+    facts,
+    files,
+    keys,
+    notes,
+    pages,
+    search,
+    sections,
+    sites,
+    skills,
+    sources,
+)
 
 # In the order in which agents meet them, in `tools/list` and in the reference.
-_SUBJECTS = [briefing, search, pages, facts, notes, choices, files, sections, sources, skills, keys]
+_SUBJECTS = [briefing, search, pages, facts, notes, choices, files, sections, sources, sites, skills, keys]
 
 OPERATIONS: dict[str, Operation] = {
     operation.name: operation for subject in _SUBJECTS for operation in subject.OPERATIONS

@@ -1,5 +1,6 @@
 """Checks on what callers pass in, shared by every operation."""
 
+import base64
 import re
 from collections.abc import Sequence, Sized
 from typing import Any, TypeVar
@@ -14,6 +15,7 @@ from accounts.errors import Invalid, PayloadTooLarge
 T = TypeVar("T")
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_DATA_URL = re.compile(r"data:[^,]{0,200};base64,")
 _CURSOR = re.compile(r"[0-9]{1,9}")
 
 
@@ -61,6 +63,14 @@ def require_batch(entries: Sized, *, name: str, most: int) -> None:
             _("“%(name)s” has %(count)s entries, and the limit is %(most)s. Send them in several calls.")
             % {"name": name, "count": len(entries), "most": most}
         )
+
+
+def decode_base64(encoded: str) -> bytes:
+    """Forgives line breaks, a data URL's prefix, the URL-safe alphabet and missing padding. Raises `ValueError`."""
+    if prefix := _DATA_URL.match(encoded):
+        encoded = encoded[prefix.end() :]
+    text = encoded.encode("ascii").translate(None, b" \t\r\n").rstrip(b"=")
+    return base64.b64decode(text + b"=" * (-len(text) % 4), altchars=b"-_", validate=True)
 
 
 def one_page_of(

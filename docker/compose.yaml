@@ -146,6 +146,7 @@ services:
     image: caddy:2
     environment:
       ONESELF_ORIGIN: ${ONESELF_ORIGIN}
+      ONESELF_SITES_ORIGIN: ${ONESELF_SITES_ORIGIN:-}
     ports: ["80:80", "443:443", "443:443/udp"]
     volumes: ["./Caddyfile:/etc/caddy/Caddyfile:ro", "caddy:/data"]
 

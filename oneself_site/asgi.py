@@ -13,11 +13,12 @@ def build_application() -> ASGIApp:
     from contexts.search.embedding import warm_up
     from mcp_gateway.endpoint import McpEndpoint
     from oneself_site.monitoring.front_door import front_door
+    from publicsite.sites.origin import keep_origins_apart
 
     # What is loaded by now stays for good, and each full collection would stop a request to walk all of it.
     gc.freeze()
     warm_up()
-    return front_door(McpEndpoint(django_application))
+    return front_door(keep_origins_apart(McpEndpoint(django_application)))
 
 
 application = build_application()

@@ -12,6 +12,8 @@ from contexts.choices.asking import purge_questions
 from contexts.transfer.importing.managing import tidy_imports
 from contexts.transfer.vault.checking import check_storage
 from grants.receipts.recording import purge_receipts
+from publicsite.sites.activating import purge_activations
+from publicsite.sites.storing import discard_strays
 
 
 @shared_task
@@ -28,6 +30,8 @@ def tidy_account(owner_id: int, key: str) -> None:
         purge(owner)
         purge_questions(owner)
         purge_receipts(owner)
+        purge_activations(owner)
         tidy_imports(owner)
         recount(owner)
         check_storage.enqueue(owner_id)
+        discard_strays.enqueue(owner_id)

@@ -23,6 +23,7 @@ urlpatterns = [
     path("", include("accounts.urls")),
     path("", include("publicsite.moderation.urls")),
     path("", include("publicsite.urls")),
+    path("", include("publicsite.sites.urls")),
 ]
 
 handler500 = "oneself_site.monitoring.outages.server_error"

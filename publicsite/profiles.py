@@ -33,10 +33,14 @@ def set_published(access: Access, *, published: bool) -> None:
 def visited_profile(request: HttpRequest, handle: str) -> Profile:
     """A profile that is off, or whose owner is suspended, is refused exactly as one that does not exist."""
     count_visit(request)
-    profile = _open_profiles().filter(owner__handle=handle.lower()).first() if handle.isprintable() else None
+    profile = open_profile(handle)
     if profile is None:
         raise NotFound(_("There is no public profile at this address."))
     return profile
+
+
+def open_profile(handle: str) -> Profile | None:
+    return _open_profiles().filter(owner__handle=handle.lower()).first() if handle.isprintable() else None
 
 
 def count_visit(request: HttpRequest) -> None:

@@ -1,6 +1,5 @@
 """Taking in a file: as bytes, as base64, or later through a one-time URL."""
 
-import base64
 import hashlib
 import re
 import secrets
@@ -15,6 +14,7 @@ from accounts.addresses import absolute
 from accounts.errors import Invalid, NotFound
 from accounts.quotas import lock_account, require_room
 from contexts.access import Access, Level
+from contexts.arguments import decode_base64
 from contexts.changes.commit import commit
 from contexts.files import originals
 from contexts.files.detection import detect
@@ -29,7 +29,6 @@ from contexts.results import Seen, Unsent, Written
 
 LONGEST_NAME = 200
 
-_DATA_URL = re.compile(r"data:[^,]{0,200};base64,")
 # Control characters, halves of characters, and the marks that make `gpj.exe` look like `exe.jpg`.
 _UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 
@@ -130,12 +129,8 @@ def _offer_upload_url(access: Access, *, filename: str, source: str) -> Uploaded
 
 
 def _decoded(data_base64: str) -> bytes:
-    """Forgives line breaks, a data URL's prefix, the URL-safe alphabet and missing padding."""
-    if prefix := _DATA_URL.match(data_base64):
-        data_base64 = data_base64[prefix.end() :]
     try:
-        text = data_base64.encode("ascii").translate(None, b" \t\r\n").rstrip(b"=")
-        return base64.b64decode(text + b"=" * (-len(text) % 4), altchars=b"-_", validate=True)
+        return decode_base64(data_base64)
     except ValueError:
         raise Invalid(
             _("“data_base64” is not base64. Encode the file’s bytes, or leave it out to get a URL.")

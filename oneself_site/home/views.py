@@ -10,6 +10,7 @@ from contexts.pages.review import due_facts
 from contexts.web import owner_view
 from grants.connections import alerts_for
 from oneself_site.home.overview import first_steps, recent_readers
+from publicsite.sites.activating import waiting_activations
 
 ROWS = 4
 LINES = 4
@@ -27,6 +28,7 @@ def home(request: HttpRequest, access: Access) -> HttpResponseBase:
             (one, [show(first.edit, context=0, most=LINES) for first in one.proposals[:1]]) for one in newest
         ],
         "questions": questions_of(access).filter(status=Question.Status.OPEN).select_related("asked_by")[:ROWS],
+        "activations": waiting_activations(access)[:ROWS],
         "due_facts": due_facts(access).select_related("author")[:ROWS],
         "deeds": deeds(access, list(changes_by_others(access)[:ROWS]), most_lines=LINES),
         "readers": recent_readers(access)[: 2 * ROWS],

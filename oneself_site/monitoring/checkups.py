@@ -12,11 +12,12 @@ from django.conf import settings
 from django.core import mail
 from django.core.files.storage import default_storage
 from django.db import OperationalError, connection
+from django.db.models import Model
 from django.utils import timezone
 
 from accounts import objects
 from accounts.models import Job, User
-from accounts.tenancy import OwnedModel
+from accounts.tenancy import OwnedModel, all_owners_scope
 from contexts.files.models import Original
 from contexts.files.originals import original_name
 from contexts.search.embedding import current_encoder
@@ -25,6 +26,8 @@ from contexts.transfer.vault.mirroring import mirror
 from oneself_site.database.base import BYPASSES_ROW_SECURITY
 from oneself_site.monitoring.backlog import backlog_by_queue
 from oneself_site.monitoring.probes import redis_answers, unapplied_migrations
+from publicsite.sites.models import Release
+from publicsite.sites.storing import releases_folder
 
 OLDEST_POSTGRES = 17
 LONGEST_WAIT_SECONDS = 300
@@ -137,13 +140,24 @@ def storage() -> str:
 
 
 def originals() -> str:
+    return _all_stored(Original, "item", lambda owner: original_name(objects.folder_of(owner), "").rstrip("/"))
+
+
+def site_releases() -> str:
+    # The releases are behind a row policy.
+    with all_owners_scope():
+        return _all_stored(Release, "public_id", releases_folder)
+
+
+def _all_stored(table: type[Model], field: str, folder_of: Callable[[User], str]) -> str:
+    """Each row's `field` names an object in its owner's folder."""
     missing, expected = [], 0
-    for owner in User.objects.filter(pk__in=Original.objects.values("owner")).iterator():
-        rows = Original.objects.filter(owner=owner).values_list("item", flat=True)
+    for owner in User.objects.filter(pk__in=table._base_manager.values("owner")).iterator():
+        rows = table._base_manager.filter(owner=owner).values_list(field, flat=True)
         before = set(rows)
-        absent = before.difference(objects.contents(original_name(objects.folder_of(owner), "").rstrip("/")))
+        absent = before.difference(objects.contents(folder_of(owner)))
         # Asked again, because a file may have been erased in between.
-        missing += [f"{owner.handle}/{item}" for item in rows.filter(item__in=absent)]
+        missing += [f"{owner.handle}/{item}" for item in rows.filter(**{f"{field}__in": absent})]
         expected += len(before)
     if missing:
         raise Problem(
@@ -215,6 +229,7 @@ CHECKUPS = [
     Checkup("redis", redis),
     Checkup("storage", storage),
     Checkup("files", originals, needs=("migrations", "storage")),
+    Checkup("sites", site_releases, needs=("migrations", "storage")),
     Checkup("model", model),
     Checkup("queues", queues, needs=("migrations",)),
     Checkup("vault", vault, needs=("migrations",)),

@@ -11,10 +11,10 @@ DEFAULT_PORTS = {"http": 80, "https": 443}
 S3_OPTIONS = {"endpoint_url", "region_name", "addressing_style"}
 
 
-def clean_origin(text: str) -> str:
+def clean_origin(text: str, *, name: str = "ONESELF_ORIGIN") -> str:
     """The origin as a browser writes it in a header, since it is compared with those."""
     refusal = ImproperlyConfigured(
-        "ONESELF_ORIGIN must be a scheme and a host with no path, such as https://oneself.example.com."
+        f"{name} must be a scheme and a host with no path, such as https://oneself.example.com."
     )
     try:
         parts = urlsplit(text.strip().lower().rstrip("/"))

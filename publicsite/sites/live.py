@@ -48,6 +48,6 @@ def snapshot_of_site(owner: User) -> Snapshot | None:
         if room > 0:
             data = read_file(owner, release, path, most=room)
             room -= len(data)
-            text = data.decode(release.files[path].get("charset") or "utf-8", "replace").replace("\0", "")
+            text = data.decode(errors="replace").replace("\0", "")
             parts.append(f"--- {path} ---\n{text}")
     return Snapshot(release.public_id, release.sha256, "\n\n".join(parts))

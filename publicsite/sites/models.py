@@ -16,12 +16,18 @@ class Release(OwnedModel):
     byte_size = models.PositiveBigIntegerField()
     # {path: size}
     files = models.JSONField()
+    # {path: hashes}: the only inline scripts that each page may run.
+    inline_scripts = models.JSONField(default=dict)
     created_at = models.DateTimeField(default=timezone.now)
     # When the owner last put it live.
     approved_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         constraints = [RowPolicy(), models.UniqueConstraint(fields=["owner", "public_id"], name="release_unique")]
+
+    @property
+    def short_name(self) -> str:
+        return self.public_id.partition("_")[2][:7]
 
 
 class Site(OwnedModel):
@@ -54,3 +60,7 @@ class Activation(OwnedModel):
 
     class Meta:
         constraints = [RowPolicy(), models.UniqueConstraint(fields=["owner", "public_id"], name="activation_unique")]
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.status == self.Status.OPEN and self.expires_at > timezone.now()

@@ -21,6 +21,8 @@ from publicsite.plain_text import as_markdown
 from publicsite.portrait import Portrait, Venue, further_pages, portrait_for, portrait_of_page
 from publicsite.profiles import profile_of, visited_profile, visitor_of
 from publicsite.sharing import reader_of, share_path
+from publicsite.sites.live import shown_release
+from publicsite.sites.views.framing import framed
 from publicsite.views.visiting import NOT_INDEXED, guest_view, with_headers
 
 PAGES_A_SCREEN = 24
@@ -42,6 +44,10 @@ class Door:
 def portrait(request: HttpRequest, *, handle: str = "", token: str = "") -> HttpResponse:
     door = _enter(request, handle, token)
     access = door.venue.access
+    if door.is_public and "plain" not in request.GET and (release := shown_release(access.owner)):
+        with owner_scope(access.owner.pk):
+            context = {"profile": door.profile, **_metadata(request, door, portrait_for(door.venue))}
+        return _marked(door, framed(request, "sites/live.html", context, owner=access.owner, release=release))
     with owner_scope(access.owner.pk):
         context = portrait_context(request, door.venue, door.profile)
         listed = [Seen(page.public_id, page.hash) for page in context["paged"]]
