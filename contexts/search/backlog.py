@@ -60,7 +60,7 @@ def queue_every_backlog() -> None:
 
 
 @compiled
-def _waiting(owner_id: int, *, model: str) -> QuerySet[Signature, bytes]:
+def _waiting(owner_id: int, *, model: str) -> QuerySet[Signature, bytes | memoryview]:
     waiting = Signature.objects.filter(owner_id=owner_id).exclude(model=model)
     return waiting.order_by("-passage_id").values_list("traits", flat=True)
 

@@ -23,10 +23,10 @@ class Conversations:
         self.exist = bool(follows.any())
 
     def of_earlier(self, values: NDArray[np.float32]) -> NDArray[np.float32]:
-        return np.append(values, np.float32(0))[self.earlier[:-1]]
+        return np.append(values, np.float32(0)).take(self.earlier[:-1])
 
     def of_later(self, values: NDArray[np.float32]) -> NDArray[np.float32]:
-        return np.append(values, np.float32(0))[self.later[:-1]]
+        return np.append(values, np.float32(0)).take(self.later[:-1])
 
     def best(self, values: NDArray[np.float32]) -> NDArray[np.float32]:
         """The highest value in each row's conversation. A row in none is its own."""

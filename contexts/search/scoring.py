@@ -112,7 +112,7 @@ def _fused(scan: Scan, bm25: Scores) -> Scores:
 
 
 def _standardised(values: Scores) -> Scores:
-    return (values - values.mean()) / max(float(values.std()), 1e-6)
+    return (values - float(values.mean())) / max(float(values.std()), 1e-6)
 
 
 def _has_evidence(scan: Scan, relevant_closeness: float) -> Mask:

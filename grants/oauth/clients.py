@@ -63,7 +63,7 @@ def consult_document(client_id: str, *, address: str) -> None:
     if not (settings.ONESELF_OAUTH_CLIENT_DOCUMENTS and is_cimd_client_id(client_id)):
         return
     known = Client.objects.filter(client_id=client_id).first()
-    if known and (known.blocked_at or known.cimd_expires_at > timezone.now()):
+    if known and (known.blocked_at or (known.cimd_expires_at and known.cimd_expires_at > timezone.now())):
         return
     failure = f"unread-client-document:{digest(client_id)}"
     if len(client_id) > MOST_ID_CHARACTERS or cache.get(failure):

@@ -67,7 +67,8 @@ class DeviceCode(toolkit.AbstractDeviceGrant):
     client_id = models.CharField(max_length=255)
     user_code = models.CharField(max_length=8, unique=True)
     resource = toolkit.ResourceJSONField(default=list)
-    last_checked = models.DateTimeField(null=True, blank=True)
+    # Empty until the first poll, where the toolkit starts it at the time of the request.
+    last_checked = models.DateTimeField(null=True, blank=True)  # type: ignore[assignment]
     connection = models.ForeignKey(Connection, models.CASCADE, null=True, related_name="device_codes")
 
 

@@ -74,7 +74,7 @@ class Validator(OAuth2Validator):
         if status != DeviceCodeGrant.DEVICE_CODE_AUTHORIZED:
             return status
         request.scopes = []
-        request.connection = tokens.lock_connection(device.connection_id)
+        request.connection = device.connection_id and tokens.lock_connection(device.connection_id)
         return status if request.connection else None
 
     def validate_refresh_token(self, refresh_token: str, client: Client, request: Request) -> bool:

@@ -1,6 +1,6 @@
 """The two ways to turn text into a vector: the built-in model, or an operator's endpoint."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -13,7 +13,7 @@ class EncoderUnavailable(Exception):
     """No vector can be had just now. The message holds no text of a user's."""
 
 
-class Encoder(Protocol):
+class Encoder(Hashable, Protocol):
     @property
     def name(self) -> str:
         """Recorded with each vector. Vectors are comparable only under one name."""
