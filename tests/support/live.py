@@ -25,17 +25,22 @@ class Live:
     environment: dict
     servers: list = field(default_factory=list)
     workers: list = field(default_factory=list)
+    schedulers: list = field(default_factory=list)
+
+    @property
+    def children(self):
+        return self.servers + self.workers + self.schedulers
 
     @property
     def redis_url(self):
         return self.environment["REDIS_URL"]
 
     def logs(self):
-        return "\n".join(child.log.read_text() for child in self.servers + self.workers)
+        return "\n".join(child.log.read_text() for child in self.children)
 
 
 @contextmanager
-def serving(layout, *, servers=1, workers=0, **environment):
+def serving(layout, *, servers=1, workers=0, scheduler=False, **environment):
     """Runs `servers` web processes behind one port, and `workers` workers that take every queue."""
     with socket.create_server(("127.0.0.1", 0), backlog=512) as listener:
         url = f"http://localhost:{listener.getsockname()[1]}"
@@ -43,8 +48,9 @@ def serving(layout, *, servers=1, workers=0, **environment):
         live = Live(url, {**os.environ, "PYTHONPATH": str(CHECKOUT), **defaults, **environment})
         live.servers = [_server(layout, live, listener) for _ in range(servers)]
         live.workers = [_worker(layout, live) for _ in range(workers)]
+        live.schedulers = [_child(layout, live, "scheduler", ["oneself_site", "scheduler"])] if scheduler else []
         try:
-            for child in live.servers + live.workers:
+            for child in live.children:
                 child.start()
             for server in live.servers:
                 server.wait_until(lambda server=server: "startup complete" in server.log.read_text())
@@ -53,7 +59,7 @@ def serving(layout, *, servers=1, workers=0, **environment):
                 httpx2.get(f"{url}/healthz", timeout=120, trust_env=False)
             yield live
         finally:
-            for child in live.servers + live.workers:
+            for child in live.children:
                 child.kill()
 
 

@@ -1,0 +1,160 @@
+"""The fault drill. `scripts/drill` runs it alone, because it breaks the services that other tests would share."""
+
+import json
+import signal
+import sys
+import time
+from collections import Counter
+from contextlib import ExitStack, closing, contextmanager
+from types import SimpleNamespace
+
+import pytest
+import redis
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection
+
+from accounts.models import Job
+from accounts.tenancy import owner_scope
+from contexts.files.models import File
+from contexts.files.originals import read_original
+from contexts.notes.models import Note
+from contexts.pages.models import Fact, Page, TimelineEntry
+from contexts.transfer.vault.layout import MANIFEST, vault_folder
+from oneself_site.local.instance import claimed
+from oneself_site.local.layout import Layout
+from oneself_site.local.postgres import start_postgres
+from oneself_site.local.redis import start_redis
+from tests.agents import as_owner, grant_key
+from tests.cast import make_user
+from tests.contexts.transfer.vault.lives import exported, in_storage
+from tests.drill.traffic import Traffic
+from tests.support.live import serving
+from tests.support.s3 import S3Server, storage_at
+
+CATCH_UP_SECONDS = 240
+WEB_KILLED = "kill a web process"
+POSTGRES_CRASHED = "crash PostgreSQL and restart it"
+S3_STOPPED = "stop S3"
+
+
+@pytest.fixture
+def instance(binaries, model, django_db_blocker, tmp_path):
+    """Two web processes, two workers and a scheduler, which know the three services only by their URLs."""
+    layout = Layout(settings.ONESELF_DATA_DIR)
+    with ExitStack() as stack:
+        stack.enter_context(claimed(layout))
+        stack.enter_context(django_db_blocker.unblock())
+        parts = SimpleNamespace(layout=layout, s3=stack.enter_context(closing(S3Server(tmp_path))))
+        parts.s3.warm_up()
+        parts.redis = start_redis(layout, binaries=binaries)
+        stack.callback(lambda: parts.redis.stop())
+        parts.postgres = start_postgres(layout, binaries=binaries)
+        stack.callback(lambda: parts.postgres.stop())
+        stack.callback(disconnect)
+        call_command("migrate", verbosity=0)
+        environment = {
+            "DATABASE_URL": layout.database_url(),
+            "REDIS_URL": layout.redis_url(),
+            "ONESELF_STORAGE_URL": stack.enter_context(storage_at(parts.s3.url)),
+            "ONESELF_CALLS_PER_MINUTE": "100000",
+        }
+        parts.first = stack.enter_context(serving(layout, workers=1, scheduler=True, **environment))
+        parts.second = stack.enter_context(serving(layout, workers=1, ONESELF_ORIGIN=parts.first.url, **environment))
+        parts.s3.start()
+        yield parts
+
+
+def disconnect():
+    connection.close()
+    connection.close_pool()
+
+
+def say(line):
+    sys.stdout.write(f"{line}\n")
+
+
+def break_each_part(parts, traffic, binaries):
+    @contextmanager
+    def stage(name):
+        traffic.stage, started, failures = name, time.monotonic(), len(traffic.failures)
+        yield
+        traffic.await_writes()
+        seen = Counter(failure.how for failure in traffic.failures[failures:])
+        say(f"{name:<34}{time.monotonic() - started:4.0f} s  failed calls: {dict(seen) or 'none'}")
+
+    with stage("warm up"):
+        pass
+    with stage(WEB_KILLED):
+        parts.first.servers[0].kill()
+        parts.first.servers[0].start()
+    with stage("kill a worker, for good"):
+        parts.second.workers[0].kill()
+    with stage(POSTGRES_CRASHED):
+        parts.postgres.process.send_signal(signal.SIGQUIT)
+        parts.postgres.wait_or_kill(seconds=10)
+        traffic.await_failures(20)
+        parts.postgres = start_postgres(parts.layout, binaries=binaries)
+    with stage("flush Redis"), redis.from_url(parts.layout.redis_url()) as broker:
+        broker.flushall()
+    with stage("stop Redis"):
+        parts.redis.kill()
+        traffic.await_writes()
+        parts.redis = start_redis(parts.layout, binaries=binaries)
+    with stage(S3_STOPPED):
+        parts.s3.stop()
+        traffic.await_failures(2)
+        traffic.await_writes(but="file_upload")
+        parts.s3.start()
+
+
+def is_excused(failure, parts):
+    if failure.stage == WEB_KILLED:
+        return (failure.how, failure.url) == ("cut off", parts.first.url)
+    if failure.stage == S3_STOPPED:
+        return (failure.how, failure.operation) == ("unavailable", "file_upload")
+    return (failure.how, failure.stage) == ("unavailable", POSTGRES_CRASHED)
+
+
+def await_background_work(owner):
+    started = time.monotonic()
+    while waiting := list(Job.objects.filter(owner=owner).values_list("task", "failures")):
+        assert time.monotonic() - started < CATCH_UP_SECONDS, f"still waiting: {Counter(waiting)}"
+        time.sleep(0.5)
+    say(f"{'background work catches up':<34}{time.monotonic() - started:4.0f} s")
+
+
+def stored_marks(owner):
+    with owner_scope(owner.pk):
+        return {
+            "put_page": list(Page.objects.filter(slug__startswith="putpage").values_list("slug", flat=True)),
+            "remember": list(Fact.objects.values_list("statement", flat=True)),
+            "add_timeline_entry": list(TimelineEntry.objects.values_list("title", flat=True)),
+            "capture_fragment": list(Note.objects.values_list("content", flat=True)),
+            "file_upload": [read_original(owner, file.public_id).decode() for file in File.objects.all()],
+        }
+
+
+def test_no_fault_loses_or_repeats_a_write(instance, binaries):
+    owner = make_user()
+    me, key = as_owner(owner), grant_key(owner, "*:write")[1]
+    me.put_page(source="career", slug="history", markdown="# History\n")
+    disconnect()
+    say("")
+    with Traffic([instance.first.url, instance.second.url], key).flowing() as traffic:
+        break_each_part(instance, traffic, binaries)
+    await_background_work(owner)
+
+    assert [failure for failure in traffic.failures if not is_excused(failure, instance)] == []
+    assert {operation: sorted(marks) for operation, marks in stored_marks(owner).items()} == traffic.acknowledged
+
+    marks = [mark for marks in traffic.acknowledged.values() for mark in marks]
+    assert [mark for mark in marks if mark not in json.dumps(me.search(query=mark, limit=3)["results"])] == []
+    assert {me.sources_status(id=source)["pending_embeddings"] for source in ("profile", "career", "notes")} == {0}
+
+    vault, export = in_storage(vault_folder(owner)), exported(owner)
+    mirrored = (".oneself/pages/", ".oneself/notes/", ".oneself/files/")
+    due = [path for path in export if path.startswith(mirrored) or ("/" in path and path.endswith(".md"))]
+    assert MANIFEST in vault
+    assert [path for path in due if vault.get(path) != export[path]] == []
+    say(f"{len(marks)} acknowledged writes: each is stored once, found by search, and in the vault.")
