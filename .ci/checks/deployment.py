@@ -11,7 +11,7 @@ from oneself_site.local.binaries import ensure_binaries
 from oneself_site.local.layout import cache_dir
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-SCRIPTS = [".ci/run", "docker/deploy", "scripts/run", "scripts/test"]
+SCRIPTS = [".ci/run", "docker/deploy", *(f"scripts/{name}" for name in ("drill", "freeze", "fuzz", "run", "test"))]
 SECRETS = dict.fromkeys(["POSTGRES_PASSWORD", "DATABASE_PASSWORD", "S3_SECRET"], "placeholder")
 
 tools = ensure_binaries(

@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""A built wheel and an install from git each run `oneself up`, in a new environment outside the checkout."""
+"""A fresh clone, a built wheel and an install from git each run OneSelf and the manual's commands.
+
+Name `clone`, `wheel` or `git` to check only those.
+"""
 
 import contextlib
 import os
@@ -10,6 +13,8 @@ import sys
 import tempfile
 import urllib.request
 from pathlib import Path
+
+from tests.manual.commands import run_restores, run_while_up
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 PIP = ["-m", "pip", "--quiet", "--disable-pip-version-check"]
@@ -23,8 +28,8 @@ def get(url, **headers):
 
 
 @contextlib.contextmanager
-def running(oneself, **options):
-    with subprocess.Popen([oneself, "up", "--port=0"], stdout=subprocess.PIPE, text=True, **options) as up:
+def running(start, **options):
+    with subprocess.Popen([*start, "--port=0"], stdout=subprocess.PIPE, text=True, **options) as up:
         try:
             yield next(found[1] for line in up.stdout if (found := re.search(r"running at (\S+)", line)))
         finally:
@@ -33,32 +38,49 @@ def running(oneself, **options):
     assert up.returncode == 0, f"`up` ended with {up.returncode}"
 
 
-def check(requirement, folder):
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
-    target = ["--python", folder / "bin/python"]
+def installed(requirement, folder):
+    venv = folder / "venv"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    target = ["--python", venv / "bin/python"]
     pinned = ["--constraint", CHECKOUT / "requirements.txt"]
     subprocess.run([sys.executable, *PIP, *target, "install", "--no-compile", *pinned, requirement], check=True)
+    return venv, [venv / "bin/oneself", "up"]
 
-    oneself = folder / "bin/oneself"
+
+def from_clone(folder):
+    subprocess.run(["git", "clone", "--quiet", CHECKOUT, folder / "clone"], check=True)
+    return folder / "clone/.venv", [folder / "clone/scripts/run"]
+
+
+def from_wheel(folder):
+    subprocess.run([sys.executable, *PIP, "wheel", "--no-deps", "--wheel-dir", folder, CHECKOUT], check=True)
+    return installed(next(folder.glob("oneself-*.whl")), folder)
+
+
+def from_git(folder):
+    return installed(f"git+{CHECKOUT.as_uri()}", folder)
+
+
+def check(install, folder):
+    venv, start = install(folder)
     environment = {name: os.environ[name] for name in os.environ.keys() - {"DATABASE_URL", "REDIS_URL", "PYTHONPATH"}}
     environment = {name: value for name, value in environment.items() if not re.match("ONESELF_(?!CACHE|CONDA)", name)}
     environment |= {"ONESELF_DATA_DIR": str(folder / "data"), "ONESELF_EMBEDDING_MODEL": "off"}
-    options = {"cwd": folder, "env": environment}
-    with running(oneself, **options) as url:
+    # Each command would otherwise compile every package again.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    activated = environment | {"PATH": f"{venv}/bin:{environment['PATH']}"}
+    with running(start, cwd=folder, env=environment) as url:
         page = get(f"{url}/accounts/signup/")
         assets = re.findall(r'"(/static/[^"#]+)', page)
         assert assets, "the page names no static file"
         assert all(get(url + asset) for asset in set(assets))
         assert "注册" in get(f"{url}/accounts/signup/", **{"Accept-Language": "zh-CN"}), "no translations"
-        subprocess.run([oneself, "user", "add", "ada", "--email=ada@example.com"], check=True, **options)
-        add_key = [oneself, "key", "add", "ada", "--label=CI", "--allow=profile:read"]
-        key = subprocess.check_output(add_key, text=True, **options).strip()
-        assert "markdown" in get(f"{url}/pcp/v1/who-am-i", Authorization=f"Bearer {key}")
-    sys.stdout.write(f"{requirement}: ok\n")
+        run_while_up(url, cwd=folder, env=activated)
+    run_restores(cwd=folder, env=activated)
 
 
-with tempfile.TemporaryDirectory() as temporary:
-    scratch = Path(temporary)
-    subprocess.run([sys.executable, *PIP, "wheel", "--no-deps", "--wheel-dir", scratch, CHECKOUT], check=True)
-    check(next(scratch.glob("oneself-*.whl")), scratch / "from-wheel")
-    check(f"git+{CHECKOUT.as_uri()}", scratch / "from-git")
+WAYS = {"clone": from_clone, "wheel": from_wheel, "git": from_git}
+for way in sys.argv[1:] or WAYS:
+    with tempfile.TemporaryDirectory() as temporary:
+        check(WAYS[way], Path(temporary))
+    sys.stdout.write(f"{way}: ok\n")
