@@ -45,7 +45,9 @@ def pytest_runtest_logreport(report):
 def pytest_sessionfinish(session, exitstatus):
     config, option = session.config, session.config.option
     narrowed = option.keyword or option.markexpr or option.collectonly or option.ignore or option.deselect
-    is_whole_suite = config.args_source != pytest.Config.ArgsSource.ARGS and not narrowed and not option.lf
+    is_whole_suite = (
+        config.args_source != pytest.Config.ArgsSource.ARGS and not narrowed and not getattr(option, "lf", False)
+    )
     if (
         is_whole_suite
         and exitstatus == 0
