@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from accounts.models import User
 from accounts.tenancy import owner_scope
 from contexts.changes.models import Suggestion
+from publicsite.moderation.roles import is_moderator
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,11 @@ Section = tuple[str, list[Link]]
 def sections_for(owner: User) -> list[Section]:
     with owner_scope(owner.pk):
         waiting = Suggestion.objects.filter(owner=owner, status=Suggestion.Status.PENDING).count()
+    first = [Link(reverse("home"), "home", _("Home")), Link(reverse("changes:inbox"), "inbox", _("Inbox"), waiting)]
+    if is_moderator(owner):
+        first.append(Link(reverse("admin:index"), "shield", _("Moderation")))
     return [
-        ("", [Link(reverse("home"), "home", _("Home")), Link(reverse("changes:inbox"), "inbox", _("Inbox"), waiting)]),
+        ("", first),
         (
             _("Your context"),
             [

@@ -12,6 +12,7 @@ from contexts.choices.asking import purge_questions
 from contexts.transfer.importing.managing import tidy_imports
 from contexts.transfer.vault.checking import check_storage
 from grants.receipts.recording import purge_receipts
+from publicsite.moderation.retention import purge_cases
 from publicsite.sites.activating import purge_activations
 from publicsite.sites.storing import discard_strays
 
@@ -31,6 +32,7 @@ def tidy_account(owner_id: int, key: str) -> None:
         purge_questions(owner)
         purge_receipts(owner)
         purge_activations(owner)
+        purge_cases(owner)
         tidy_imports(owner)
         recount(owner)
         check_storage.enqueue(owner_id)

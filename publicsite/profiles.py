@@ -40,7 +40,7 @@ def visited_profile(request: HttpRequest, handle: str) -> Profile:
 
 
 def open_profile(handle: str) -> Profile | None:
-    return _open_profiles().filter(owner__handle=handle.lower()).first() if handle.isprintable() else None
+    return open_profiles().filter(owner__handle=handle.lower()).first() if handle.isprintable() else None
 
 
 def count_visit(request: HttpRequest) -> None:
@@ -52,10 +52,10 @@ def visitor_of(profile: Profile) -> Access:
 
 
 def visitor_access(owner: User) -> Access | None:
-    profile = _open_profiles().filter(owner=owner).first()
+    profile = open_profiles().filter(owner=owner).first()
     return None if profile is None else visitor_of(profile)
 
 
-def _open_profiles() -> QuerySet[Profile]:
+def open_profiles() -> QuerySet[Profile]:
     profiles = Profile.objects.select_related("owner")
     return profiles.filter(published_at__isnull=False, owner__suspended_at=None, owner__is_active=True)

@@ -34,11 +34,14 @@ def prose_html(
         return Target(PAGE.path(item, root=access.page_root), titles[item]) if item in titles else None
 
     return render_markdown(
-        _prose(document), resolve_link=resolve, resolve_media=lambda file: media_root + file, top_heading=top_heading
+        prose_text(document),
+        resolve_link=resolve,
+        resolve_media=lambda file: media_root + file,
+        top_heading=top_heading,
     )
 
 
-def _prose(document: grammar.Document) -> str:
+def prose_text(document: grammar.Document) -> str:
     lines = scan(document.body)
     records = {index for block in find_facts(lines) for index in range(block.start, block.end)}
     records |= find_entries(lines).keys()

@@ -93,5 +93,6 @@ CELERY_BEAT_SCHEDULE = {
     "catch up embeddings": {"task": "contexts.search.tasks.catch_up_embeddings", "schedule": 60},
     "sweep OAuth": {"task": "grants.oauth.tasks.sweep", "schedule": 60 * 60},
     "send daily emails": {"task": "contexts.changes.tasks.send_daily_emails", "schedule": 900},
+    "count calls": {"task": "publicsite.moderation.tasks.count_calls", "schedule": 600},
     "daily upkeep": {"task": "oneself_site.tasks.start_upkeep", "schedule": crontab(hour=3, minute=17)},
 }

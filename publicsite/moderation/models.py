@@ -35,6 +35,9 @@ class Copy(models.Model):
         return "/" in self.item
 
 
+IN_FORCE = models.Q(lifted_at=None) & ~models.Q(kind="dismissal")
+
+
 class Decision(models.Model):
     """What a moderator decided about an account, with the reason that its owner reads."""
 
@@ -62,11 +65,7 @@ class Decision(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(
-                fields=["owner", "kind", "item"],
-                condition=models.Q(lifted_at=None) & ~models.Q(kind="dismissal"),
-                name="decision_in_force_once",
-            )
+            models.UniqueConstraint(fields=["owner", "kind", "item"], condition=IN_FORCE, name="decision_in_force_once")
         ]
 
     @property

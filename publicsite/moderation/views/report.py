@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from accounts.errors import Invalid, NotFound, RateLimited
+from accounts.errors import Invalid, NotFound, RateLimited, Refusal
 from accounts.ratelimit import count_attempt
 from grants.oauth.wire import address_of
 from publicsite.moderation.forms import ReportForm
@@ -25,7 +25,7 @@ def report(request: HttpRequest, handle: str) -> HttpResponse:
         response = _take_report(request, target)
     except (NotFound, Invalid):
         response = render(request, "404.html", status=NotFound.status)
-    except RateLimited as refusal:
+    except Refusal as refusal:
         response = render(request, "error.html", {"message": refusal.message}, status=refusal.status)
         with_headers(response, refusal.headers)
     return with_headers(response, NOT_INDEXED)

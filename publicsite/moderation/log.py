@@ -1,0 +1,15 @@
+from accounts.models import User
+from publicsite.moderation.models import Decision, Deed
+
+
+def record(
+    moderator: User, action: Deed.Action, *, target: str, detail: str = "", decision: Decision | None = None
+) -> None:
+    """Call it in the transaction that acts, so that nothing is done without its line in the log."""
+    Deed.objects.create(
+        moderator=moderator.handle,
+        action=action,
+        target=target,
+        detail=detail,
+        decision_number=decision.pk if decision else None,
+    )
