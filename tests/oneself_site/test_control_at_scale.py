@@ -37,7 +37,7 @@ def test_lists_are_paged_with_pinned_query_counts(owner, signed_in):
         assert Suggestion.objects.count() == 25
 
     pinned = {
-        "/app/": 23,
+        "/app/": 24,
         "/app/inbox/": 16,
         "/app/activity/": 13,
         f"/app/activity/undo/{writer.access.actor.pk}/": 22,

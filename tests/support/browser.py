@@ -32,25 +32,27 @@ _OVERFLOWING = """() => document.documentElement.scrollWidth <= innerWidth ? [] 
     .slice(0, 4).map((element) => element.cloneNode().outerHTML)]"""
 
 
-def check_page(page, name=None):
+def check_page(page, name=None, *, frame=None):
     """Fails on a serious axe-core finding in either theme, on overflow at 375 px, or on a console error.
 
+    It looks inside no frame but `frame`, which is then checked in the page's place.
     With SCREENSHOTS set to a folder, it also saves the page there: wide, dark and narrow.
     """
+    document = frame or page
     page.wait_for_load_state()
     name = name or re.sub(r"\W+", "-", urlsplit(page.url).path).strip("-")[:80] or "landing"
     checked_paths.append(urlsplit(page.url).path)
-    page.evaluate(AXE_SCRIPT)
-    faults = page.evaluate(_AXE_FINDINGS, {})
+    document.evaluate(AXE_SCRIPT)
+    faults = document.evaluate(_AXE_FINDINGS, {})
     _screenshot(page, f"{name}-wide")
     page.emulate_media(color_scheme="dark")
     # The themes differ in nothing but colour.
-    faults += page.evaluate(_AXE_FINDINGS, {"runOnly": ["color-contrast", "link-in-text-block"]})
+    faults += document.evaluate(_AXE_FINDINGS, {"runOnly": ["color-contrast", "link-in-text-block"]})
     _screenshot(page, f"{name}-dark")
     page.emulate_media(color_scheme="light")
     page.set_viewport_size(NARROW)
-    faults += [f"wider than a phone: {element}" for element in page.evaluate(_OVERFLOWING)]
-    faults += page.evaluate(_AXE_FINDINGS, {"runOnly": ["scrollable-region-focusable"]})
+    faults += [f"wider than a phone: {element}" for element in document.evaluate(_OVERFLOWING)]
+    faults += document.evaluate(_AXE_FINDINGS, {"runOnly": ["scrollable-region-focusable"]})
     _screenshot(page, f"{name}-narrow")
     page.set_viewport_size(WIDE)
     faults += page.context.errors

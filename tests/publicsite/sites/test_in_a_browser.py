@@ -74,15 +74,6 @@ def starter_for(me):
     return base64.b64decode(me.get_site()["archive_base64"])
 
 
-def check_starter(page, site, name):
-    """The starter is opened without its frame for this, since the checks do not look inside frames."""
-    address = site.url
-    page.route(address.partition("#")[0], lambda route: route.fulfill(response=route.fetch(headers={})), times=1)
-    page.goto(address)
-    page.locator("main > *").first.wait_for()
-    check_page(page, name)
-
-
 def test_a_script_reads_the_anonymous_api_and_reaches_nothing_of_the_signed_in_owner(page, owner, me):
     shown, kept = (upload(me, picture(colour=colour), f"{colour}.png")["id"] for colour in ("teal", "red"))
     public_page(me, "about", "Builds compilers.", front=f"files: [{shown}]\n")
@@ -149,7 +140,7 @@ def test_the_owner_approves_the_starter_and_a_visitor_reads_it(page, open_page, 
     site.get_by_role("link", name="Home").click()
     site.locator(".introduction").wait_for()
     assert visitor.context.cookies() == []
-    check_starter(visitor, site, "starter")
+    check_page(visitor, "starter", frame=site)
 
 
 def test_a_preview_in_chinese(open_page, owner, me):
