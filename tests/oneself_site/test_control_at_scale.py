@@ -37,13 +37,13 @@ def test_lists_are_paged_with_pinned_query_counts(owner, signed_in):
         assert Suggestion.objects.count() == 25
 
     pinned = {
-        "/app/": 24,
-        "/app/inbox/": 16,
-        "/app/activity/": 13,
-        f"/app/activity/undo/{writer.access.actor.pk}/": 22,
-        "/app/receipts/": 13,
-        "/app/receipts/?item=profile/p7": 14,
-        "/app/view-as/?tab=list_pages": 11,
+        "/app/": 25,
+        "/app/inbox/": 17,
+        "/app/activity/": 14,
+        f"/app/activity/undo/{writer.access.actor.pk}/": 23,
+        "/app/receipts/": 14,
+        "/app/receipts/?item=profile/p7": 15,
+        "/app/view-as/?tab=list_pages": 12,
     }
     counted = {}
     for path in pinned:

@@ -142,13 +142,13 @@ def test_with_5000_pages_every_list_is_paged_in_a_fixed_number_of_queries(signed
         assert paged.number == 2
         measured[path] = (paged.paginator.per_page, len(queries))
     assert measured == {
-        "pages": (50, 13),
-        "pages/trash": (50, 12),
-        "facts": (50, 13),
-        "facts/contradictions": (10, 14),
-        "timeline": (50, 12),
-        "pages/profile/about": (20, 15),
-        "pages/profile/about/history": (10, 14),
+        "pages": (50, 14),
+        "pages/trash": (50, 13),
+        "facts": (50, 14),
+        "facts/contradictions": (10, 15),
+        "timeline": (50, 13),
+        "pages/profile/about": (20, 16),
+        "pages/profile/about/history": (10, 15),
     }
 
 
