@@ -19,7 +19,7 @@ YEARS = range(1900, 2200)
 def _in_utc(moment: datetime) -> datetime:
     # A year to spare, because the same moment can fall in another year in UTC.
     if not YEARS.start - 1 <= moment.year <= YEARS.stop:
-        raise ValueError("the year is out of range")
+        raise ValueError(f"the year must be from {YEARS[0]} to {YEARS[-1]}")
     return moment.astimezone(UTC)
 
 

@@ -4,12 +4,12 @@ import secrets
 from datetime import datetime
 
 from django.db.models import QuerySet
-from pydantic import AwareDatetime
 
 from contexts.access import Access
 from contexts.arguments import one_page_of
 from contexts.compiled import compiled
 from contexts.results import Listing, Result, Written
+from contexts.states import Moment
 from grants.credentials import digest
 from grants.models import ApiKey, Grant
 from grants.terms import Terms, make_grant, read_rule, revoke_grant
@@ -60,7 +60,7 @@ def create_api_key(
     *,
     label: str,
     allow: list[str],
-    expires_at: AwareDatetime | None = None,
+    expires_at: Moment | None = None,
     site_write: bool = False,
     all_tools: bool = False,
 ) -> NewKey:

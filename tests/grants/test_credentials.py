@@ -48,6 +48,14 @@ def test_a_key_stops_at_its_expiry(client, owner):
         assert whoami(client, key).status_code == 401
 
 
+def test_an_expiry_may_have_any_offset_but_not_any_year(me):
+    # PostgreSQL takes offsets only up to 15:59.
+    me.create_api_key(label="Far west", allow=["profile:read"], expires_at="2150-01-01T00:00:00-20:49")
+    assert me.list_api_keys()["keys"][0]["expires_at"] == "2150-01-01T20:49:00Z"
+    refusal = me.create_api_key(label="Never", allow=["profile:read"], expires_at="9999-12-31T23:59:59-12:00")
+    assert "from 1900 to 2199" in refusal["message"]
+
+
 def test_an_edit_a_pause_and_a_suspension_hold_on_the_next_call(client, owner):
     grant, key = grant_key(owner, "profile:write")
     access = Access.of_owner(owner)

@@ -1,16 +1,16 @@
 """The vault's paths and the shapes of its JSON files. docs/export.md describes them for people."""
 
 import re
-from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from accounts.models import User
 from accounts.objects import folder_of
 from contexts.files.models import FILE_ID, File
 from contexts.kinds import State, kind_of
 from contexts.pages.grammar import derive_slug
+from contexts.states import Moment
 
 # Raise it when an older OneSelf would misread what this one writes. A new field or folder needs no new version.
 VERSION = 1
@@ -51,15 +51,6 @@ def original_path(file: File) -> str:
 
 def list_path(name: str) -> str:
     return f".oneself/lists/{name}.jsonl"
-
-
-def _plausible(moment: datetime) -> datetime:
-    if not 1900 < moment.year < 2200:
-        raise ValueError("the year is out of range")
-    return moment.astimezone(UTC)
-
-
-Moment = Annotated[AwareDatetime, AfterValidator(_plausible)]
 
 
 class Shape(BaseModel):
