@@ -11,13 +11,14 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.datasets import Person, read_people
-from benchmarks.harness import Instance, next_line, running_instance, started
+from benchmarks.harness import Agent, Instance, next_line, running_instance, started
 from benchmarks.peers.environments import basic_memory_programs, mem0_programs
 from benchmarks.peers.memories import Memory, basic_memory, mem0
 from benchmarks.quality import OneSelf
 from benchmarks.report import p50, p95, print_table
 
 OURS = "OneSelf"
+FLOOR_CALLS = 30
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Tally:
     recalls: list[float] = field(default_factory=list)
     searches: list[float] = field(default_factory=list)
     adds: list[float] = field(default_factory=list)
+    empty_calls: list[float] = field(default_factory=list)
 
 
 async def compare(memories: dict[str, Memory], person: Person, tallies: dict[str, Tally]) -> None:
@@ -42,13 +44,24 @@ async def compare(memories: dict[str, Memory], person: Person, tallies: dict[str
             tallies[name].searches.append(milliseconds)
 
 
+async def measure_floor(agent: Agent, memories: dict[str, Memory], person: Person) -> list[float]:
+    """What a call that does no work takes in `search`'s place, after the peers have had their turns."""
+    for question in person.questions[:FLOOR_CALLS]:
+        for name, memory in memories.items():
+            if name != OURS:
+                await memory.search(question.query)
+        await agent.call("whoami")
+    return agent.timings["whoami"]
+
+
 async def measure(instance: Instance, people: list[Person], *, url: str, folder: Path) -> dict[str, Tally]:
     tallies: dict[str, Tally] = defaultdict(Tally)
     for number, (person, owner) in enumerate(zip(people, instance.add_owners(len(people)), strict=True), 1):
         print(f"Owner {number} of {len(people)}", file=sys.stderr)
         async with AsyncExitStack() as stack:
+            agent = await stack.enter_async_context(instance.agent(owner))
             memories: dict[str, Memory] = {
-                OURS: OneSelf(await stack.enter_async_context(instance.agent(owner))),
+                OURS: OneSelf(agent),
                 "mem0, default store": stack.enter_context(mem0(folder / f"qdrant_{number}", embeddings_url=url)),
                 "mem0, pgvector": stack.enter_context(
                     mem0(folder / f"pgvector_{number}", embeddings_url=url, postgres=instance.layout)
@@ -58,6 +71,7 @@ async def measure(instance: Instance, people: list[Person], *, url: str, folder:
                 ),
             }
             await compare(memories, person, tallies)
+            tallies[OURS].empty_calls += await measure_floor(agent, memories, person)
     return tallies
 
 
@@ -89,6 +103,7 @@ def main() -> None:
             for name, tally in tallies.items()
         ],
     )
+    print(f"OneSelf's whoami, which does no work, p50 ms: {p50(tallies[OURS].empty_calls):.1f}")
 
 
 if __name__ == "__main__":
