@@ -34,9 +34,10 @@ def _tidy(value: Any, schema: Schema, name: str) -> Any:
         try:
             value = json.loads(value)
         except (ValueError, RecursionError):
-            raise Invalid(f"“{name}” must be a JSON {expected}.") from None
+            fields = f" with {', '.join(schema['properties'])}" if "properties" in schema else ""
+            raise Invalid(f"“{name}” must be a JSON {expected}{fields}.") from None
     if expected == "array" and isinstance(value, list):
-        return [_tidy(part, schema["items"], name) for part in value]
+        return [_tidy(part, schema["items"], f"{name}.{index}") for index, part in enumerate(value)]
     if expected == "object" and isinstance(value, dict):
         for key in value:
             require_storable(key, name=name)

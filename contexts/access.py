@@ -206,4 +206,6 @@ def _live_source(owner: User, name: str) -> QuerySet[Source]:
 
 
 def no_such_source(source: str) -> NotFound:
-    return NotFound(_("There is no source “%(source)s”. sources_list names those in reach.") % {"source": source})
+    return NotFound(
+        _("There is no source “%(source)s”. who_am_i and sources_list name those in reach.") % {"source": source}
+    )

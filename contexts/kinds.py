@@ -44,6 +44,8 @@ class Edit:
     source: str
     before: State | None
     after: State | None
+    # Whose words these are, when the one who commits only puts them back.
+    credit: Actor | None = None
 
     @property
     def widest_tier(self) -> Tier:

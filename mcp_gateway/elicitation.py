@@ -19,7 +19,7 @@ from accounts.errors import Conflict
 from agent_api.invoke import invoke
 from agent_api.table import operation_named
 from contexts.access import Access
-from contexts.choices.asking import RESEMBLANCE
+from contexts.choices.asking import RESEMBLANCE, is_worth_showing
 from contexts.choices.models import QUESTION_LIFETIME
 from contexts.choices.state import DECLINE, RETHINK
 from mcp_gateway.caller import Context, access_of
@@ -94,7 +94,7 @@ def _input_required(name: str, question_id: str, message: str, fields: Answer) -
 
 def _message(asked: Answer, arguments: Mapping[str, Any]) -> str:
     parts = [str(arguments["question"]), str(arguments.get("context") or "")]
-    if asked["history"]:
+    if asked["history"] and is_worth_showing(asked["history"][0]["similarity"]):
         closest = asked["history"][0]
         parts.append(
             _("Your closest earlier answer, on %(day)s: “%(choice)s” to “%(question)s”")

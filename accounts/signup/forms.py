@@ -4,10 +4,12 @@ from allauth.account import forms as allauth_forms
 from allauth.core import context
 from allauth.core.exceptions import ImmediateHttpResponse
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.db import IntegrityError, transaction
 from django.http import HttpRequest
 from django.shortcuts import redirect
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from accounts.forms import time_zones
@@ -56,5 +58,7 @@ class SignupForm(allauth_forms.SignupForm):
 
     def signup(self, request: HttpRequest, user: User) -> None:
         user.time_zone = self.cleaned_data["time_zone"]
-        user.save(update_fields=["time_zone"])
+        # Mail and an agent's forms have no browser to ask.
+        user.language = "" if get_language() == settings.LANGUAGE_CODE else get_language()
+        user.save(update_fields=["time_zone", "language"])
         open_account(user)

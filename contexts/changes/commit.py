@@ -73,7 +73,7 @@ def _takes_room(access: Access, edit: Edit) -> bool:
 
 def _apply(access: Access, edits: Sequence[Edit], action: str) -> Outcome:
     for edit in edits:
-        edit.kind.store(access.owner, edit, author=access.author)
+        edit.kind.store(access.owner, edit, author=edit.credit or access.author)
     changes = _append(access, edits, action)
     content_changed.send(Change, owner_id=access.owner.pk, items=[edit.item for edit in edits])
     return Outcome("saved", changes)

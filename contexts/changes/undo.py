@@ -74,19 +74,22 @@ def redo(access: Access, *, batch: uuid.UUID) -> Undone:
     changes = standing_changes(access).filter(batch=batch, action=UNDO)
     if not changes.exists():
         raise NotFound(_("There is no such undo, or it has been taken back already."))
-    redone = undo(access, changes=changes, action=REDO)
-    Change.objects.filter(owner=access.owner, undone_by=batch).exclude(item__in=redone.left).update(undone_by=None)
+    taken_back = Change.objects.filter(owner=access.owner, undone_by=batch)
+    # One undo takes back one actor's changes.
+    author = Actor.objects.filter(pk__in=taken_back.values("actor")[:1]).first()
+    redone = undo(access, changes=changes, action=REDO, credit=author)
+    taken_back.exclude(item__in=redone.left).update(undone_by=None)
     return redone
 
 
-def undo(access: Access, *, changes: ChangeQuerySet, action: str = UNDO) -> Undone:
+def undo(access: Access, *, changes: ChangeQuerySet, action: str = UNDO, credit: Actor | None = None) -> Undone:
     lock_account(access.owner)
     batch, changed, left = uuid.uuid4(), 0, []
     items = list(items_of(changes))
     own = Change.objects.filter(owner=access.owner)
     for start in range(0, len(items), ITEMS_AT_ONCE):
         found = reversals(access, changes=changes, items=items[start : start + ITEMS_AT_ONCE])
-        edits = [reversal.edit for reversal in found if reversal.reverted]
+        edits = [replace(reversal.edit, credit=credit) for reversal in found if reversal.reverted]
         appended = commit(access, edits, action=action, within_quota=False).changes
         own.filter(pk__in=[change.pk for change in appended]).update(batch=batch)
         own.filter(pk__in=[pk for reversal in found for pk in reversal.reverted]).update(undone_by=batch)

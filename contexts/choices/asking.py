@@ -30,7 +30,7 @@ from contexts.items import random_id
 from contexts.names import clean_name
 from contexts.results import Seen
 from contexts.search.analysis import key_of
-from contexts.search.embedding import Vector, model_name
+from contexts.search.embedding import Vector, current_baseline, model_name
 
 # Below this, the same answer to the closest question is a coincidence, as most "yes" are.
 RESEMBLANCE = 0.85
@@ -88,6 +88,12 @@ def in_order(asking: Asking, closest: Choice | None) -> list[Option]:
     """The options, with the closest earlier answer first."""
     earlier = closest and asking.label_for(closest.state.answer.choice)
     return sorted(asking.options, key=lambda option: option.label != earlier)
+
+
+def is_worth_showing(similarity: float | None) -> bool:
+    """An agent can pass over a distant choice, but a person would be puzzled by it."""
+    baseline = None if similarity is None else current_baseline()
+    return similarity is None or baseline is None or similarity >= baseline.related_cosine
 
 
 def purge_questions(owner: User) -> None:
@@ -172,7 +178,7 @@ def _open(question: Question, asking: Asking, history: History, vector: Vector |
     question.vector, question.vector_model = (None, "") if vector is None else (vector.tobytes(), model_name())
     question.choice = history.standing.choice.public_id if history.standing else ""
     question.closest = question.resembles = ""
-    if history.related:
+    if history.related and is_worth_showing(history.related[0].similarity):
         closest = history.related[0]
         question.closest = closest.choice.public_id
         if (closest.similarity or 0) >= RESEMBLANCE:

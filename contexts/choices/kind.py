@@ -2,6 +2,7 @@ from collections.abc import Mapping
 
 from django.db.models import Q, QuerySet
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import Actor
@@ -55,7 +56,7 @@ class ChoiceKind(Kind[Choice]):
         details = [
             (_("Answer"), choice.answer.choice),
             (_("Remark"), choice.answer.note),
-            (_("Answered"), f"{choice.answer.at:%Y-%m-%d %H:%M} UTC"),
+            (_("Answered"), f"{timezone.localtime(choice.answer.at):%Y-%m-%d %H:%M}"),
             (_("Relayed by"), choice.answer.relayed_by),
             (_("Options"), " / ".join(option.label for option in choice.options)),
             (_("Background"), choice.context),

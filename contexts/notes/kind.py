@@ -1,6 +1,7 @@
 from collections.abc import Mapping
 
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import Actor
@@ -64,7 +65,7 @@ class NoteKind(Kind[Note]):
         note = NoteState.read(state)
         details: list[tuple[object, object]] = [
             (_("Type"), TYPE_NAMES[note.type]),
-            (_("Said"), f"{note.said_at:%Y-%m-%d %H:%M} UTC"),
+            (_("Said"), f"{timezone.localtime(note.said_at):%Y-%m-%d %H:%M}"),
             (_("Tags"), ", ".join(note.tags)),
             (_("Keywords"), ", ".join(note.keywords)),
             (_("Mood"), note.mood),
@@ -73,7 +74,7 @@ class NoteKind(Kind[Note]):
         ]
         if note.removal:
             details += [
-                (ENDING_NAMES[note.removal.outcome], note.removal.at.date()),
+                (ENDING_NAMES[note.removal.outcome], timezone.localdate(note.removal.at)),
                 (_("Reason"), note.removal.reason),
             ]
         return "\n".join([note.content, "", *(f"{label}: {value}" for label, value in details if value)])

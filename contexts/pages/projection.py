@@ -70,8 +70,10 @@ def unproject(page: Page) -> None:
 def _prose(document: grammar.Document) -> str:
     """Headings become bold lines, so that the text can sit under the headings of a briefing."""
     paragraphs = []
+    # A heading that gave the title but does not open the page still parts what is above it from what is below.
+    implied = document.title if any(document.title in first.headings for first in document.sections[:1]) else None
     for section in document.sections:
-        if headings := [heading for heading in section.headings if heading != document.title]:
+        if headings := [heading for heading in section.headings if heading != implied]:
             paragraphs.append(f"**{' › '.join(headings)}**")
         paragraphs.append(section.text)
     return "\n".join(paragraphs)

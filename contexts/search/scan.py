@@ -15,7 +15,7 @@ from contexts.search.analysis import key_of
 from contexts.search.embedding import Vector, model_name
 from contexts.search.models import Signature
 from contexts.search.sql import HalfVector, array, binary_cursor
-from contexts.search.traits import TRAITS
+from contexts.search.traits import ONLY_A_TITLE, TRAITS
 
 _ROW = np.dtype([*TRAITS.descr, ("distance", ">f4")])
 _POSTING = np.dtype([("term", ">i8"), ("passage", ">i8"), ("count", ">i2")])
@@ -140,4 +140,7 @@ def _unpack(packed_rows: bytes, packed_postings: bytes, keys: dict[str, int]) ->
     wanted = np.array(list(keys.values()), np.int64)
     spans = map(slice, posted_keys.searchsorted(wanted), posted_keys.searchsorted(wanted, side="right"))
     by_term = {term: Postings(places[span], counts[span]) for term, span in zip(keys, spans, strict=True)}
-    return Scan(rows, -rows["distance"].astype(np.float32), by_term)
+    closeness = -rows["distance"].astype(np.float32)
+    # A bare word such as "facts" lies close to every short query, so only its keywords count.
+    closeness[rows["flags"] & ONLY_A_TITLE > 0] = np.nan
+    return Scan(rows, closeness, by_term)

@@ -26,6 +26,7 @@ UNDATED = -(2**31)
 HOLDS_QUESTION = 1
 ENDS_IN_QUESTION = 2
 TELLS_TIME = 4
+ONLY_A_TITLE = 8
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _QUESTION_MARKS = ("?", "？")
@@ -52,6 +53,7 @@ def pack(
         HOLDS_QUESTION * any(mark in text for mark in _QUESTION_MARKS)
         | ENDS_IN_QUESTION * text.rstrip().endswith(_QUESTION_MARKS)
         | TELLS_TIME * bool(_TIME_WORDS.search(text))
+        | ONLY_A_TITLE * (not text.strip())
     )
     record = (
         0,

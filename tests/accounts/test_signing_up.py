@@ -161,3 +161,10 @@ def test_with_no_mail_an_address_can_be_changed_but_not_to_anothers(client, hand
         client.post("/accounts/email/", {"action_add": "", "email": address})
         client.post("/accounts/email/", {"action_primary": "", "email": address})
         assert User.objects.get(handle=handle).email == kept
+
+
+@pytest.mark.parametrize(("browser", "kept"), [("zh-CN", "zh-hans"), ("en-GB", "")])
+def test_signing_up_in_chinese_keeps_that_language(handle, browser, kept):
+    sign_up(Client(headers={"Accept-Language": browser}), handle)
+
+    assert User.objects.get(handle=handle).language == kept

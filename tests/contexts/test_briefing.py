@@ -90,3 +90,9 @@ def test_chinese_costs_more_than_a_token_a_character():
 def test_a_cut_fits(text, tokens):
     assert text.startswith(cut_to(text, tokens))
     assert count_tokens(cut_to(text, tokens)) <= tokens
+
+
+def test_a_heading_that_gave_the_title_stays_where_it_parts_the_page(me, no_model):
+    me.put_page(source="profile", slug="tastes", markdown="- tea\n\n## Dislikes\n- coffee\n")
+
+    assert "- tea\n**Dislikes**\n- coffee" in me.who_am_i()["markdown"]

@@ -76,7 +76,7 @@ def undo_agent(request: HttpRequest, access: Access, number: int) -> HttpRespons
 @require_POST
 @owner_view
 def redo(request: HttpRequest, access: Access, batch: UUID) -> HttpResponseBase:
-    _report(request, undo.redo(access, batch=batch))
+    _report(request, undo.redo(access, batch=batch), is_redo=True)
     return redirect_back(request)
 
 
@@ -86,8 +86,10 @@ def _spans() -> list[tuple[str, str]]:
     return [(label, f"{timezone.localtime(now - timedelta(hours=hours)):%Y-%m-%dT%H:%M}") for label, hours in spans]
 
 
-def _report(request: HttpRequest, undone: undo.Undone) -> None:
-    if undone.changed:
+def _report(request: HttpRequest, undone: undo.Undone, *, is_redo: bool = False) -> None:
+    if undone.changed and is_redo:
+        messages.success(request, _("The undo is taken back."))
+    elif undone.changed:
         done = ngettext("Undone in %(count)s item.", "Undone in %(count)s items.", undone.changed)
         messages.success(request, done % {"count": undone.changed})
     elif not undone.left:

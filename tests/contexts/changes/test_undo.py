@@ -10,6 +10,7 @@ from accounts.tenancy import owner_scope
 from contexts.access import Access
 from contexts.changes import inbox, undo
 from contexts.changes.models import Change
+from contexts.pages.models import Fact
 from contexts.sources.models import Source
 from tests.agents import agent_for
 
@@ -104,6 +105,8 @@ def test_the_undo_can_be_undone_and_done_again(owner, me, agent, signed_in):
 
     signed_in.post(reverse("changes:redo", args=[batch]))
     assert statements(me) == ["Later", "Mine", "Theirs"]
+    with owner_scope(owner.pk):
+        assert Fact.objects.get(author=agent.access.actor).statement == "Theirs"
     assert signed_in.post(reverse("changes:redo", args=[batch])).status_code == 404
     undo_it(agent)
     assert statements(me) == ["Later", "Mine"]

@@ -108,3 +108,12 @@ def test_erasing_a_choice_takes_the_questions_that_hold_its_words(owner, agent):
         destroy_items(owner, kind_named("choice"), [decided["id"]])
         assert list(Question.objects.values_list("public_id", flat=True)) == [other["id"]]
     assert agent.search(query="tea")["results"] == []
+
+
+def test_the_person_is_shown_an_earlier_answer_only_if_it_bears_on_the_question(agent, signed_in, model):
+    decide(agent, "Which database should the blog use?")
+
+    near, far = (ask(agent, question) for question in ("Which database should the shop use?", "周末去哪里玩?"))
+
+    assert "Your closest earlier answer" in signed_in.get(near["answer_url"]).text
+    assert "Your closest earlier answer" not in signed_in.get(far["answer_url"]).text

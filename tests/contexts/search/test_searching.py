@@ -95,3 +95,11 @@ def test_remember_on_a_long_page_touches_one_passage(me, owner, no_model):
 
     with owner_scope(owner.pk):
         assert Signature.objects.filter(model="").count() == 1
+
+
+def test_a_page_with_no_prose_is_found_by_its_title_and_by_nothing_else(owner, me, model, run_jobs):
+    me.remember(statement="Has a daughter called Mia")
+    run_jobs(owner, queue="embedding")
+
+    assert "profile/facts" not in ids_of(me.search(query="my kid"))
+    assert "profile/facts" in ids_of(me.search(query="facts"))

@@ -21,6 +21,7 @@ _DATED = re.compile(
 _BULLETED = re.compile(rf"\s*+{_BULLET}(?P<text>.*)")
 _HEADING = re.compile(r"\s*+(?:#{1,6}\s.*|(?:\d+\.\s)?\*\*[^*]+\*\*[:：]?|[^.。!?]{1,60}[:：])\s*")
 _DECORATION = re.compile(r"\s*+(?:(?:```|~~~).*|[-=*_]{3,}\s*)?")
+_ABOUT_HEALTH = re.compile(r"\b(?:health\b|medic|allerg|diagnos)|健康|医疗|病史|用药|过敏", re.IGNORECASE)
 _PAGE_MARKS = re.compile(r"\A---\s*\n\w+:|^##\s*(?:facts|timeline|事实|时间线)\s*$", re.IGNORECASE | re.MULTILINE)
 
 
@@ -31,9 +32,8 @@ def recognises(sample: Sample) -> bool:
     lines = [line for line in sample.head.split("\n") if not _DECORATION.fullmatch(line)]
     dated = sum(bool(_DATED.match(line)) for line in lines)
     bulleted = sum(bool(_BULLETED.match(line)) for line in lines)
-    if dated:
-        others = sum(not (_DATED.match(line) or _is_heading(line, is_dated=True)) for line in lines)
-        return dated >= others
+    if dated and dated >= sum(not (_DATED.match(line) or _is_heading(line, is_dated=True)) for line in lines):
+        return True
     others = sum(not (_BULLETED.match(line) or _is_heading(line, is_dated=False)) for line in lines)
     return sample.entry.suffix not in MARKDOWN_SUFFIXES and bulleted > 2 * others
 
@@ -54,7 +54,9 @@ def _read_list(entry: Entry) -> Iterator[PlanItem]:
         elif _is_heading(line, is_dated=is_dated) and position + 1 < len(lines):
             heading = one_line(re.sub(r"^[\s#*]*(?:\d+[.)、]\s*)?", "", line).rstrip("*:： \t"))[:100]
             title = _("Memories: %(heading)s") % {"heading": heading}
-            collection = Collection("profile", grammar.derive_slug(f"memories {heading}"), title)
+            # The usual grant reads `profile`, and promises to leave health out.
+            source = "health" if _ABOUT_HEALTH.search(heading) else "profile"
+            collection = Collection(source, grammar.derive_slug(f"memories {heading}"), title)
         elif found := _BULLETED.match(line):
             yield collection.memory(origin, found["text"])
         else:

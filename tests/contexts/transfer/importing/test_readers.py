@@ -347,3 +347,15 @@ def test_any_value_may_be_missing_or_of_the_wrong_type(name, data):
 
     assert items
     assert not any(mark in repr(items) for mark in ("\\x00", "\\ud800"))
+
+
+def test_a_list_with_few_dates_is_facts_and_health_goes_to_its_own_source():
+    text = "I remember:\n## Likes\n- [2026-01-15] - Likes tea\n- Likes jazz\n## 健康\n- Takes insulin\n\nLet me know!"
+
+    facts = only(PlannedFact, plan(text, name="pasted.txt"))
+
+    assert [(fact.source, fact.title) for fact in facts] == [
+        ("profile", "Likes tea"),
+        ("profile", "Likes jazz"),
+        ("health", "Takes insulin"),
+    ]
