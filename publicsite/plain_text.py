@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 
+from django.db.models import Q
+
 from contexts.access import Access
 from contexts.pages.kind import PAGE
 from contexts.pages.lookup import visible_facts, visible_pages
 from contexts.pages.models import TimelineEntry
 from contexts.results import Seen
 from publicsite.models import Profile
+from publicsite.portrait import INTRODUCTION_SLUGS
 
 MOST_RECORDS = 500
 MOST_PAGES = 200
@@ -39,8 +42,8 @@ def _timeline(access: Access, seen: list[Seen]) -> Iterator[str]:
 
 
 def _pages(access: Access, seen: list[Seen]) -> Iterator[str]:
-    pages = visible_pages(access).exclude(prose="")
-    listed = list(pages.defer("markdown", "prose").order_by("-pinned", "pk")[:MOST_PAGES])
+    pages = visible_pages(access).exclude(prose="").alias(is_no_introduction=~Q(slug__in=INTRODUCTION_SLUGS))
+    listed = list(pages.defer("markdown", "prose").order_by("is_no_introduction", "-pinned", "pk")[:MOST_PAGES])
     room, in_full = MOST_PROSE_TOKENS, []
     for page in listed:
         if page.prose_tokens <= room:

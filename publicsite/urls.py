@@ -10,7 +10,7 @@ _PAGE = r"/p/(?P<source>[^/]+)/(?P<slug>[^/]+)/?$"
 
 urlpatterns = [
     path("app/public/", profile.settings, name="settings"),
-    path("app/public/switch/", profile.switch, name="switch"),
+    path("app/public/turn-off/", profile.turn_off, name="turn_off"),
     path("app/public/choose/", profile.choose, name="choose"),
     path("app/public/tier/", profile.set_tier, name="set_tier"),
     path("app/public/links/", links.links, name="links"),

@@ -17,9 +17,7 @@ except ValueError as _error:
         f"ONESELF_TRUSTED_PROXIES must list addresses or networks, such as 127.0.0.1,10.0.0.0/8: {_error}."
     ) from None
 
-_level = env.str("ONESELF_LOG_LEVEL", default="INFO").upper()
-if _level not in ("DEBUG", "INFO", "WARNING", "ERROR"):
-    raise ImproperlyConfigured("ONESELF_LOG_LEVEL must be DEBUG, INFO, WARNING or ERROR.")
+_level = env.one_of("ONESELF_LOG_LEVEL", ["DEBUG", "INFO", "WARNING", "ERROR"], default="INFO")
 
 # Unredacted logs quote errors in full, and so can hold private text. They are for development.
 ONESELF_LOG_UNREDACTED: bool = env.bool("ONESELF_LOG_UNREDACTED", default=env.bool("ONESELF_DEBUG", False))

@@ -43,7 +43,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 
 # Who may sign up until a moderator decides otherwise: open, invitation or closed.
-ONESELF_SIGNUP: str = env.str("ONESELF_SIGNUP", default="open")
+ONESELF_SIGNUP: str = env.one_of("ONESELF_SIGNUP", ["open", "invitation", "closed"], default="open")
 
 ACCOUNT_ADAPTER = "accounts.adapter.AccountAdapter"
 ACCOUNT_FORMS = {

@@ -35,7 +35,9 @@ def settings(request: HttpRequest, access: Access) -> HttpResponse:
     form = ProfileForm(request.POST if request.method == "POST" else None, instance=profile_of(access.owner))
     if form.is_valid():
         Profile.objects.update_or_create(owner=access.owner, defaults=form.cleaned_data)
-        messages.success(request, _("Saved."))
+        if "publish" in request.POST:
+            set_published(access, published=True)
+        messages.success(request, _("Your profile is public.") if "publish" in request.POST else _("Saved."))
         return redirect("publicsite:settings")
     preview = portrait_context(request, Venue(Access.of_visitor(access.owner)), profile)
     return render(request, "publicsite/settings.html", {"form": form, "address": absolute(profile.path), **preview})
@@ -43,10 +45,9 @@ def settings(request: HttpRequest, access: Access) -> HttpResponse:
 
 @require_POST
 @owner_view
-def switch(request: HttpRequest, access: Access) -> HttpResponse:
-    published = request.POST.get("published") == "yes"
-    set_published(access, published=published)
-    messages.success(request, _("Your profile is public.") if published else _("Your profile is off."))
+def turn_off(request: HttpRequest, access: Access) -> HttpResponse:
+    set_published(access, published=False)
+    messages.success(request, _("Your profile is off."))
     return redirect("publicsite:settings")
 
 
@@ -66,9 +67,13 @@ def set_tier(request: HttpRequest, access: Access) -> HttpResponseBase:
     id, tier = request.POST.get("id", ""), Tier.named(request.POST.get("tier", ""))
     if "#" in id:
         show_fact(access, id=id, tier=tier)
+        messages.success(request, _("That fact is now “%(tier)s”.") % {"tier": tier.label})
+        return redirect_back(request)
+    source, _slash, slug = id.partition("/")
+    draft = Draft.open(access, page_id(source, slug))
+    draft.change(lambda text: grammar.set_field(text, "visibility", tier.slug), action="set_visibility")
+    if tier != Tier.PRIVATE and visible_pages(access).filter(public_id=draft.item, moderated=True).exists():
+        messages.warning(request, _("A moderator has hidden %(page)s, so it stays private.") % {"page": draft.item})
     else:
-        source, _slash, slug = id.partition("/")
-        draft = Draft.open(access, page_id(source, slug))
-        draft.change(lambda text: grammar.set_field(text, "visibility", tier.slug), action="set_visibility")
-    messages.success(request, _("Its tier is now “%(tier)s”.") % {"tier": tier.label})
+        messages.success(request, _("%(page)s is now “%(tier)s”.") % {"page": draft.item, "tier": tier.label})
     return redirect_back(request)

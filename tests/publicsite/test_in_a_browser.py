@@ -29,9 +29,9 @@ def test_the_owner_previews_publishes_and_shares(page, open_page, owner, me):
     row.get_by_role("button").click()
     page.get_by_role("link", name="Public profile").click()
     page.get_by_label("Name", exact=True).fill("Ada Example")
-    page.get_by_label("Headline").fill("Compiler engineer in Lisbon")
     page.get_by_role("button", name="Save").click()
     check_page(page)
+    page.get_by_label("Headline").fill("Compiler engineer in Lisbon")
     page.get_by_role("button", name="Make my profile public").click()
     page.get_by_role("button", name="Turn it off").wait_for()
 
@@ -39,6 +39,7 @@ def test_the_owner_previews_publishes_and_shares(page, open_page, owner, me):
     visitor.goto(f"/u/{owner.handle}/")
     check_page(visitor, "profile")
     assert visitor.locator(".sheet-photo").evaluate("image => image.naturalWidth")
+    assert "Compiler engineer in Lisbon" in visitor.content()
     assert "References" not in visitor.content()
     visitor.get_by_role("link", name="Notes on parsing").first.click()
     check_page(visitor, "profile-page")

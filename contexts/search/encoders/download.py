@@ -1,6 +1,7 @@
 """Fetches the built-in model and converts it, once for all processes that share a cache."""
 
 import hashlib
+import logging
 import shutil
 import subprocess
 import sys
@@ -48,6 +49,8 @@ def _download(target: Path, mirror: str) -> Path:
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     disable_progress_bars()
+    # It would warn of each of its retries, and the caller reports the outcome.
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     for name in SHA256:
         try:
             hf_hub_download(
@@ -60,8 +63,9 @@ def _download(target: Path, mirror: str) -> Path:
             )
         except Exception as error:  # The hub's client lets through the errors of each transport it has.
             raise EncoderUnavailable(
-                f"Could not download {name} of {REPOSITORY} ({type(error).__name__}). "
-                "Set ONESELF_MODEL_SOURCE to a mirror, or to a folder that holds the model."
+                f"Could not download {name} of {REPOSITORY} from {'the mirror' if mirror else 'the model hub'} "
+                f"({type(error.__cause__ or error).__name__}). "
+                "Set ONESELF_MODEL_SOURCE to a mirror that answers, or to a folder that holds the model."
             ) from error
     return target
 

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from accounts.tenancy import owner_scope
-from contexts.access import Access
+from contexts.access import EVERY_SOURCE, Access
 from grants.keys import make_key
 from grants.models import Grant
 from grants.operator_notice import tell_owner_of_key
@@ -46,6 +46,8 @@ class Command(OperatorCommand):
         terms = Terms(label=label, rules=rules, site_write=options["site_write"], all_tools=options["all_tools"])
         grant, key = make_key(access, terms=terms, made_by_operator=True)
         tell_owner_of_key.enqueue(access.owner.pk, grant.public_id)
+        for source in sorted(grant.rules.keys() - {EVERY_SOURCE, *access.sources().values_list("name", flat=True)}):
+            self.stderr.write(f"There is no source “{source}” yet. Its rule will hold once there is.")
         self.stdout.write(key)
 
     def _revoke(self, access: Access, label: str) -> None:

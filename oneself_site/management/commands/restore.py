@@ -28,4 +28,4 @@ class Command(BaseCommand):
                 manifest = restore_backup(file, replace=replace)
         except BackupError as error:
             raise CommandError(error) from error
-        self.stdout.write(f"Restored {manifest.summary}.")
+        self.stdout.write(f"Restored {manifest.summary}. Start OneSelf, then run `oneself doctor`.")

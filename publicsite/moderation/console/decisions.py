@@ -48,7 +48,10 @@ class Decisions(Section):
             except Refusal as refusal:
                 form.add_error(None, refusal.message)
             else:
-                messages.success(request, _("Your reply was sent to the owner."))
+                sent = (
+                    _("Reinstated. The owner can read your reply.") if lifts else _("Your reply was sent to the owner.")
+                )
+                messages.success(request, sent)
                 return redirect("admin:decision", number)
         shown = decision.remarks.exclude(copy=None).last()
         context = {

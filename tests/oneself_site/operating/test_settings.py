@@ -74,3 +74,16 @@ def test_escaped_passwords_and_options_are_read():
 
 def test_a_broker_over_tls_checks_the_certificate():
     assert addresses.broker_url("rediss://redis/0") == "rediss://redis/0?ssl_cert_reqs=required"
+
+
+@pytest.mark.parametrize(
+    ("variable", "given", "expected"),
+    [
+        ("ONESELF_PRODUCTION", "enabled", "on or off"),
+        ("ONESELF_SITE_BYTES", "20MB", "a whole number"),
+        ("ONESELF_SIGNUP", "invite", "one of: open, invitation, closed"),
+    ],
+)
+def test_a_mistyped_setting_is_named_in_one_line(variable, given, expected):
+    result = oneself("check", **{variable: given})
+    assert (result.returncode, result.stderr) == (1, f"{variable} must be {expected}.\n")
