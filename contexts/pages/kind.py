@@ -25,6 +25,7 @@ from contexts.pages.text import hash_of, read, read_head, read_new
 from contexts.results import Fetched
 
 _GENERATED_ID = re.compile(r"\bfact_[0-9a-f]{10}\b")
+_GENERATED_ID_LINE = re.compile(rf"^- id: {_GENERATED_ID.pattern}\r?\n  (?=\w+:)", re.MULTILINE)
 
 
 def page_state(markdown: str, attached: Iterable[str] = ()) -> State:
@@ -53,7 +54,8 @@ class PageKind(Kind[Page]):
         unproject(row)
 
     def describe(self, state: State) -> str:
-        return str(state["markdown"])
+        """Without the ids that we made up for facts, which say nothing to a reader."""
+        return _GENERATED_ID_LINE.sub("- ", state["markdown"])
 
     def fetch(self, access: Access, id: str) -> Fetched:
         return fetch_page_or_record(access, id)

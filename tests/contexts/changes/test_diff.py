@@ -1,4 +1,6 @@
-from contexts.changes.diff import diff_lines
+from contexts.changes.diff import diff_lines, diff_of
+from contexts.kinds import Edit
+from contexts.pages.kind import PAGE
 
 
 def sketch(lines):
@@ -29,3 +31,11 @@ def test_far_lines_are_skipped_and_a_cut_says_how_much_it_hides():
 
 def test_line_endings_are_no_difference():
     assert diff_lines("a\r\nb\r\n", "a\nb") == []
+
+
+def test_a_new_fact_is_shown_without_the_id_that_was_made_for_it():
+    after = {"markdown": "## Facts\n- id: fact_0123456789\n  statement: Likes tea\n"}
+
+    lines = diff_of(Edit(PAGE, "profile/facts", "profile", {"markdown": "## Facts\n"}, after))
+
+    assert sketch(lines) == [("same", "## Facts"), ("added", "- statement: Likes tea")]
