@@ -61,7 +61,7 @@ def test_from_a_report_to_hiding_the_notice_and_reinstating(open_page, page, own
     check_page(console, "admin-decision")
     console.get_by_label("Your reply to the owner").fill("Thank you. It is back.")
     console.get_by_role("button", name="Reinstate").click()
-    expect(console.get_by_text("Reinstated")).to_be_visible()
+    expect(console.get_by_text("Reinstated. The owner can read your reply.")).to_be_visible()
     assert visitor.goto(offer).status == 200
     page.goto("/app/")
     page.get_by_role("link", name="Read the notice").click()
