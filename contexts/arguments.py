@@ -11,10 +11,10 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel, ConfigDict
 
 from accounts.errors import Invalid, PayloadTooLarge
+from contexts.pages.grammar.errors import UNSTORABLE
 
 T = TypeVar("T")
 
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _DATA_URL = re.compile(r"data:[^,]{0,200};base64,")
 _CURSOR = re.compile(r"[0-9]{1,9}")
 
@@ -28,7 +28,7 @@ class Given(BaseModel):
 
 
 def require_storable(text: str, *, name: str) -> None:
-    if found := _UNSTORABLE.search(text):
+    if found := UNSTORABLE.search(text):
         raise Invalid(
             _("“%(name)s” contains U+%(code)04X, which is not a character of text. Remove it.")
             % {"name": name, "code": ord(found[0])}

@@ -92,8 +92,10 @@ def in_order(asking: Asking, closest: Choice | None) -> list[Option]:
 
 def is_worth_showing(similarity: float | None) -> bool:
     """An agent can pass over a distant choice, but a person would be puzzled by it."""
-    baseline = None if similarity is None else current_baseline()
-    return similarity is None or baseline is None or similarity >= baseline.related_cosine
+    if similarity is None:
+        return True
+    baseline = current_baseline()
+    return baseline is None or similarity >= baseline.related_cosine
 
 
 def purge_questions(owner: User) -> None:

@@ -71,7 +71,8 @@ def _prose(document: grammar.Document) -> str:
     """Headings become bold lines, so that the text can sit under the headings of a briefing."""
     paragraphs = []
     # A heading that gave the title but does not open the page still parts what is above it from what is below.
-    implied = document.title if any(document.title in first.headings for first in document.sections[:1]) else None
+    opening = document.sections[0].headings if document.sections else ()
+    implied = document.title if document.title in opening else None
     for section in document.sections:
         if headings := [heading for heading in section.headings if heading != implied]:
             paragraphs.append(f"**{' › '.join(headings)}**")

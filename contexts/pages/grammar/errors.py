@@ -2,7 +2,7 @@
 
 import re
 
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _LINE_BREAK = re.compile("[\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
 
 
@@ -35,11 +35,11 @@ class MergeClash(GrammarError):
 
 def excerpt(text: str) -> str:
     """Enough of a bad value to recognise it, and safe to encode."""
-    return _UNSTORABLE.sub("\ufffd", text if len(text) <= 60 else text[:60] + "…")
+    return UNSTORABLE.sub("\ufffd", text if len(text) <= 60 else text[:60] + "…")
 
 
 def check_storable(text: str, *, first_line: int = 1) -> None:
-    if found := _UNSTORABLE.search(text):
+    if found := UNSTORABLE.search(text):
         raise GrammarError(
             gettext_noop("Line %(line)s holds a NUL or half of a surrogate pair. Remove it."),
             line=first_line + text.count("\n", 0, found.start()),

@@ -11,8 +11,7 @@ from django.utils.translation import gettext as _
 from accounts.errors import PayloadTooLarge, Refusal
 from contexts.names import grammar_refusals
 from contexts.pages import grammar
-
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+from contexts.pages.grammar.errors import UNSTORABLE
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,7 +140,7 @@ def guarded(origin: str, items: Iterator[PlanItem]) -> Iterator[PlanItem]:
 
 def storable(text: str) -> str:
     """JSON can spell a NUL or half of an emoji, and the database can hold neither."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    return UNSTORABLE.sub("\ufffd", text)
 
 
 def unix_lines(text: str) -> str:

@@ -7,20 +7,13 @@ from accounts.tenancy import owner_scope
 from contexts.access import Access
 from publicsite.sites.activating import put_live
 from tests.agents import as_owner
+from tests.contexts.transfer.importing.packing import zipped
 
 HOME = "<!DOCTYPE html><html lang=en><title>Mine</title><h1>A site of my own</h1>"
 
 
-def zip_of(files, method=zipfile.ZIP_DEFLATED):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", method) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return packed.getvalue()
-
-
 def encoded(files):
-    return base64.b64encode(files if isinstance(files, bytes) else zip_of(files)).decode()
+    return base64.b64encode(files if isinstance(files, bytes) else zipped(files)).decode()
 
 
 def files_in(archive):

@@ -18,7 +18,8 @@ from oneself_site.backups.storage import stored_names
 from oneself_site.monitoring import checkups
 from publicsite.sites import storing
 from tests.agents import agent_for, grant_key
-from tests.publicsite.sites.builder import HOME, files_in, go_live, put, zip_of
+from tests.contexts.transfer.importing.packing import zipped
+from tests.publicsite.sites.builder import HOME, files_in, go_live, put
 
 SITE = {"index.html": HOME, "css/site.css": "h1 { color: teal }"}
 
@@ -54,7 +55,7 @@ def test_the_starter_is_a_site_with_nothing_to_warn_of(me):
 
 def test_a_zip_can_be_sent_as_a_multipart_file(http, owner, me):
     headers = {"X-Api-Key": grant_key(owner, "profile:read", site_write=True)[1]}
-    sent = {"files": {"archive": ("site.zip", zip_of(SITE))}, "data": {"note": "青色"}}
+    sent = {"files": {"archive": ("site.zip", zipped(SITE))}, "data": {"note": "青色"}}
     assert http.post("/pcp/v1/site/releases", headers=headers, **sent).json()["files"] == sorted(SITE)
     assert [release["note"] for release in me.list_sites()["releases"]] == ["青色"]
 
@@ -64,7 +65,7 @@ def test_the_same_files_are_one_release_however_they_were_zipped(me):
     from_a_mac = {f"my site/{name}": text for name, text in SITE.items()}
     from_a_mac |= {"__MACOSX/my site/._index.html": "x", "my site/.DS_Store": "x", "my site/css/": ""}
     from_windows = {name.replace("/", "\\"): "\ufeff" + text for name, text in SITE.items()}
-    for files in (from_a_mac, from_windows, zip_of(SITE, zipfile.ZIP_STORED)):
+    for files in (from_a_mac, from_windows, zipped(SITE, zipfile.ZIP_STORED)):
         again = put(me, files)
         assert (again["status"], again["id"], again["warnings"]) == ("duplicate", first["id"], [])
     assert put(me, SITE | {"index.html": "Changed"})["id"] != first["id"]
@@ -89,9 +90,9 @@ def test_a_page_in_another_encoding_keeps_its_words(me, encoding):
     [
         (b"", "not a ZIP"),
         (HOME.encode(), "not a ZIP"),
-        (zip_of(SITE)[:-30], "damaged"),
-        (zip_of(SITE, zipfile.ZIP_STORED).replace(b"teal", b"pink"), "“site.css” is damaged"),
-        (zip_of(SITE, zipfile.ZIP_BZIP2), "compression"),
+        (zipped(SITE)[:-30], "damaged"),
+        (zipped(SITE, zipfile.ZIP_STORED).replace(b"teal", b"pink"), "“site.css” is damaged"),
+        (zipped(SITE, zipfile.ZIP_BZIP2), "compression"),
         ({}, "no index.html"),
         ({"about.html": HOME}, "no index.html"),
         ({"dist/index.html": HOME, "package.json": "{}"}, "“dist/index.html”"),
@@ -117,7 +118,7 @@ def test_bad_arguments_are_named(me):
 
 @pytest.mark.parametrize(
     ("limit", "exactly"),
-    [("BYTES", len(zip_of(SITE))), ("FILES", 2), ("UNPACKED_BYTES", sum(map(len, SITE.values())))],
+    [("BYTES", len(zipped(SITE))), ("FILES", 2), ("UNPACKED_BYTES", sum(map(len, SITE.values())))],
 )
 def test_each_limit_holds_to_the_unit(me, settings, limit, exactly):
     setattr(settings, f"ONESELF_SITE_{limit}", exactly - 1)
