@@ -3,9 +3,9 @@
 from collections import Counter
 
 from django.conf import settings
-from django.db import connection
 from django.utils.translation import gettext as _
 
+from accounts import prepared
 from accounts.errors import PayloadTooLarge
 from accounts.holdings import holdings
 from accounts.models import Usage, User
@@ -17,20 +17,17 @@ def lock_account(owner: User) -> None:
     One lock an account, not one an item: a write may depend on many items (a keyed fact, a batch, an undo),
     and a single lock cannot deadlock.
     """
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT FROM accounts_usage WHERE owner_id = %s FOR UPDATE", [owner.pk])
-        if not cursor.rowcount:
-            raise Usage.DoesNotExist
+    if not prepared.run("SELECT 1 FROM accounts_usage WHERE owner_id = %s FOR UPDATE", [owner.pk]):
+        raise Usage.DoesNotExist
 
 
 def charge(owner_id: int, *, size: int = 0, passages: int = 0) -> None:
     """Count bytes and passages that were added, or with negative numbers, freed. It never refuses."""
     if size or passages:
-        with connection.cursor() as cursor:
-            cursor.execute(
-                "UPDATE accounts_usage SET bytes = bytes + %s, passages = passages + %s WHERE owner_id = %s",
-                [size, passages, owner_id],
-            )
+        prepared.run(
+            "UPDATE accounts_usage SET bytes = bytes + %s, passages = passages + %s WHERE owner_id = %s",
+            [size, passages, owner_id],
+        )
 
 
 def byte_quota(owner: User) -> int:
@@ -43,9 +40,8 @@ def passage_quota(owner: User) -> int:
 
 def require_room(owner: User, *, size: int = 0) -> None:
     """Refuse if the account, with `size` more bytes, is past its quota."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT bytes, passages FROM accounts_usage WHERE owner_id = %s", [owner.pk])
-        used_bytes, used_passages = cursor.fetchone()
+    usage = prepared.run("SELECT bytes, passages FROM accounts_usage WHERE owner_id = %s", [owner.pk])
+    ((used_bytes, used_passages),) = usage
     if used_bytes + size > byte_quota(owner):
         raise PayloadTooLarge(
             _("This account may hold %(limit)s bytes, and is full. Its owner can erase something to make room.")

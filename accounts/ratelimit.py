@@ -18,11 +18,10 @@ def count_call(key: str, *, limit: int, seconds: int = 60) -> None:
     if not limit:
         return
     window = _window(key, seconds)
-    commands = _redis(settings.REDIS_URL).pipeline()
-    commands.incr(window)
-    commands.expire(window, seconds)
     try:
-        count, _expires = commands.execute()
+        count = _redis(settings.REDIS_URL).incr(window)
+        if count == 1:
+            _redis(settings.REDIS_URL).expire(window, seconds)
     except redis.RedisError:
         return
     _refuse_past(count, limit, seconds)

@@ -9,6 +9,8 @@ from django.conf import settings
 from django.db import connection, models, transaction
 from django.db.backends.ddl_references import Statement, Table
 
+from accounts import prepared
+
 OWNER_SETTING = "oneself.owner"
 ALL_OWNERS_SETTING = "oneself.all_owners"
 
@@ -27,27 +29,30 @@ def all_owners_scope() -> AbstractContextManager[None]:
 
 @contextmanager
 def _scope(setting: str, value: str, *, snapshot: bool = False) -> Iterator[None]:
-    if _current.get() == (setting, value) and connection.in_atomic_block:
+    inside_transaction = transaction.get_connection().in_atomic_block
+    if inside_transaction and _current.get() == (setting, value):
         with transaction.atomic():
             yield
         return
-    if _current.get() is not None and connection.in_atomic_block:
+    if inside_transaction and _current.get() is not None:
         raise RuntimeError("A scope cannot be opened inside another owner's.")
-    inside_transaction = connection.in_atomic_block
     with transaction.atomic():
         token = _current.set((setting, value))
         try:
-            with connection.cursor() as cursor:
-                if snapshot:
+            if snapshot:
+                with connection.cursor() as cursor:
                     cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-                cursor.execute("SELECT set_config(%s, %s, true)", [setting, value])
+            _set_for_transaction(setting, value)
             yield
         finally:
             _current.reset(token)
         if inside_transaction and not connection.needs_rollback:
             # The setting would otherwise last until the outer transaction ends.
-            with connection.cursor() as cursor:
-                cursor.execute("SELECT set_config(%s, '', true)", [setting])
+            _set_for_transaction(setting, "")
+
+
+def _set_for_transaction(setting: str, value: str) -> None:
+    prepared.run("SELECT set_config(%s, %s, true)", [setting, value])
 
 
 def _bound(for_all_owners: int) -> str:

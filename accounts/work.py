@@ -12,12 +12,13 @@ from datetime import timedelta
 from functools import partial
 
 from celery import current_app
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from kombu.exceptions import KombuError
 from redis import RedisError
 
+from accounts import prepared
 from accounts.models import Job
 
 logger = logging.getLogger(__name__)
@@ -42,17 +43,15 @@ class Work:
         """Owe this work. Asking again before it starts adds nothing; asking while it runs repeats it."""
         task = f"{self.handler.__module__}.{self.handler.__name__}"
         now = timezone.now()
-        with connection.cursor() as cursor:
-            cursor.execute(
-                """
-                INSERT INTO accounts_job (owner_id, task, key, queue, revision, failures, created_at, resend_at)
-                VALUES (%s, %s, %s, %s, 1, 0, %s, %s)
-                ON CONFLICT (owner_id, task, key) DO UPDATE SET revision = accounts_job.revision + 1
-                RETURNING id, revision
-                """,
-                [owner_id, task, key, self.queue, now, now + RESEND_AFTER],
-            )
-            job_id, revision = cursor.fetchone()
+        ((job_id, revision),) = prepared.run(
+            """
+            INSERT INTO accounts_job (owner_id, task, key, queue, revision, failures, created_at, resend_at)
+            VALUES (%s, %s, %s, %s, 1, 0, %s, %s)
+            ON CONFLICT (owner_id, task, key) DO UPDATE SET revision = accounts_job.revision + 1
+            RETURNING id, revision
+            """,
+            [owner_id, task, key, self.queue, now, now + RESEND_AFTER],
+        )
         if revision == 1:
             transaction.on_commit(partial(_send, job_id, self.queue, self.delay))
 
@@ -97,15 +96,12 @@ def resend_overdue() -> None:
 @contextmanager
 def _sole_worker(job_id: int) -> Iterator[bool]:
     # An advisory lock ends with its connection, so a killed worker never holds a job back.
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_try_advisory_lock(%s)", [job_id])
-        (locked,) = cursor.fetchone()
+    ((locked,),) = prepared.run("SELECT pg_try_advisory_lock(%s)", [job_id])
     try:
         yield locked
     finally:
         if locked:
-            with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_unlock(%s)", [job_id])
+            prepared.run("SELECT pg_advisory_unlock(%s)", [job_id])
 
 
 def _send(job_id: int, queue: str, delay: float = 0) -> bool:

@@ -7,7 +7,7 @@ Changes, suggestions, undo and export deal only in states, so each of them serve
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
@@ -23,6 +23,7 @@ from contexts.arguments import require_text
 from contexts.compiled import compiled
 from contexts.items import Item
 from contexts.results import Fetched
+from contexts.search.encoders import Vector
 
 if TYPE_CHECKING:
     from contexts.briefing.sections import Request, Section
@@ -61,6 +62,10 @@ class Kind(ABC, Generic[ItemT]):
     empty: ClassVar[State | None] = None
     # The key of the state that the owner may edit before accepting a suggestion.
     text_field: ClassVar[str | None] = None
+
+    def __init__(self, vectors: Mapping[str, Vector] | None = None) -> None:
+        """`vectors` are those that a call has made already, by their text, so that the index need not."""
+        self.vectors = vectors
 
     @abstractmethod
     def recognises(self, id: str) -> bool:

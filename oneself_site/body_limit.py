@@ -5,11 +5,11 @@ from contextlib import suppress
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.backends.db import SessionStore
-from django.urls import reverse
 from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from accounts.addresses import path_to
 from accounts.errors import PayloadTooLarge, Refusal
 from mcp_gateway.threads import in_thread
 
@@ -52,7 +52,7 @@ def _require_within(size: int, limit: int) -> None:
 
 
 async def _limit_for(request: HTTPConnection) -> int:
-    is_import = request.scope["method"] == "POST" and request.scope["path"] == reverse("transfer:import")
+    is_import = request.scope["method"] == "POST" and request.scope["path"] == path_to("transfer:import")
     if is_import and await in_thread(_is_signed_in, request.cookies.get(settings.SESSION_COOKIE_NAME)):
         # Our own export must always import, and with its history it is larger than the account.
         return int(max(settings.ONESELF_IMPORT_BYTES, 3 * settings.ONESELF_ACCOUNT_BYTES))

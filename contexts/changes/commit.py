@@ -17,6 +17,7 @@ from accounts.quotas import charge, require_room
 from contexts.access import Access, Level
 from contexts.changes.models import Change, Suggestion
 from contexts.changes.signals import content_changed
+from contexts.compiled.saving import insert
 from contexts.items import random_id
 from contexts.kinds import Edit, State
 from contexts.results import Status
@@ -103,7 +104,7 @@ def _suggest(access: Access, edits: Sequence[Edit], action: str) -> Outcome:
 
 def _append(access: Access, edits: Sequence[Edit], action: str, suggestion: Suggestion | None = None) -> list[Change]:
     batch = uuid.uuid4()
-    changes = Change.objects.bulk_create(
+    changes = [
         Change(
             owner=access.owner,
             actor=access.author,
@@ -119,6 +120,7 @@ def _append(access: Access, edits: Sequence[Edit], action: str, suggestion: Sugg
             size=size_of(edit.after),
         )
         for edit in edits
-    )
+    ]
+    insert(changes)
     charge(access.owner.pk, size=sum(change.size for change in changes))
     return changes

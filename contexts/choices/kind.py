@@ -1,10 +1,8 @@
-from collections.abc import Mapping
-
 from django.db.models import Q, QuerySet
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from accounts.addresses import path_to
 from accounts.models import Actor
 from contexts.access import Access, Tier
 from contexts.briefing.sections import Line, Place, Request, Section, off_topic
@@ -12,9 +10,9 @@ from contexts.choices.models import Choice, Question, choices_in_sight, get_choi
 from contexts.choices.results import Preference
 from contexts.choices.state import ID_PREFIX, ChoiceState
 from contexts.compiled import compiled
+from contexts.compiled.saving import save
 from contexts.kinds import Edit, Kind, State
 from contexts.results import Fetched, Seen
-from contexts.search.embedding import Vector
 from contexts.search.index import Entry, drop_item, index_item
 from contexts.states import quoted, shortened
 
@@ -22,10 +20,6 @@ from contexts.states import quoted, shortened
 class ChoiceKind(Kind[Choice]):
     name = "choice"
     model = Choice
-
-    def __init__(self, vectors: Mapping[str, Vector] | None = None) -> None:
-        """`vectors` are those that a call has made already, by their text, so that the index need not."""
-        self.vectors = vectors
 
     def recognises(self, id: str) -> bool:
         return id.startswith(f"{ID_PREFIX}_") and "/" not in id
@@ -38,7 +32,7 @@ class ChoiceKind(Kind[Choice]):
         row.stored = choice.as_state()
         row.scope_key, row.question_key = wording_key(choice.scope), wording_key(choice.question)
         row.key, row.answered_at, row.repeats = choice.key, choice.answer.at, choice.repeats
-        row.save()
+        save(row)
         entries = _entries(row.public_id, choice)
         index_item(row.owner_id, row.public_id, source=row.source, tier=row.tier, entries=entries, vectors=self.vectors)
 
@@ -88,7 +82,7 @@ class ChoiceKind(Kind[Choice]):
         )
 
     def path(self, item: str) -> str:
-        return reverse("choices:choice", args=[item])
+        return path_to("choices:choice", item)
 
     def briefing(self, access: Access, request: Request) -> list[Section]:
         found, total = request.read(_standing, access, most=request.most_lines)

@@ -1,6 +1,6 @@
 from django.db.models import QuerySet
-from django.urls import reverse
 
+from accounts.addresses import path_to
 from accounts.models import Actor, User
 from contexts.access import Access
 from contexts.briefing.sections import Line, Place, Request, Section, off_topic
@@ -50,7 +50,7 @@ class FileKind(Kind[File]):
         return str(state["sha256"])
 
     def path(self, item: str) -> str:
-        return reverse("files:read", args=[item])
+        return path_to("files:read", item)
 
     def url(self, access: Access, item: str) -> str:
         return media_url(item)

@@ -1,12 +1,11 @@
-from collections.abc import Mapping
-
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from accounts.addresses import path_to
 from accounts.models import Actor
 from contexts.access import Access, Tier
 from contexts.briefing.sections import Request, Section
+from contexts.compiled.saving import save
 from contexts.kinds import Edit, Kind, State
 from contexts.notes import briefing
 from contexts.notes.models import PLAIN_FIELDS, Note, get_note
@@ -14,7 +13,6 @@ from contexts.notes.results import NoteView
 from contexts.notes.state import ENDING_NAMES, ID_PREFIX, TYPE_NAMES, NoteState
 from contexts.results import Fetched, Seen
 from contexts.search.analysis import key_of
-from contexts.search.embedding import Vector
 from contexts.search.index import Entry, drop_item, index_item
 from contexts.states import shortened
 
@@ -23,10 +21,6 @@ class NoteKind(Kind[Note]):
     name = "note"
     model = Note
     text_field = "content"
-
-    def __init__(self, vectors: Mapping[str, Vector] | None = None) -> None:
-        """`vectors` are those that a call has made already, by their text, so that the index need not."""
-        self.vectors = vectors
 
     def recognises(self, id: str) -> bool:
         return id.startswith(f"{ID_PREFIX}_") and "/" not in id
@@ -45,7 +39,7 @@ class NoteKind(Kind[Note]):
         row.content_key = key_of(note.content)
         if row.pk is None:
             row.captured_by = author
-        row.save()
+        save(row)
         entry = Entry(
             id=row.public_id,
             kind=self.name,
@@ -92,7 +86,7 @@ class NoteKind(Kind[Note]):
         return Fetched(id=id, title=title, text=text, url=self.url(access, id), metadata=metadata, seen=Seen(id))
 
     def path(self, item: str) -> str:
-        return reverse("notes:note", args=[item])
+        return path_to("notes:note", item)
 
     def briefing(self, access: Access, request: Request) -> list[Section]:
         return briefing.sections(access, request)

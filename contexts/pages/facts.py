@@ -14,6 +14,7 @@ from contexts.changes.commit import commit
 from contexts.compiled import compiled
 from contexts.names import clean_name, grammar_refusals
 from contexts.pages import grammar
+from contexts.pages.kind import PageKind
 from contexts.pages.lookup import page_id, visible_facts
 from contexts.pages.models import Fact
 from contexts.pages.sameness import claim_of, slot_of, subject_of
@@ -186,7 +187,8 @@ def _save_fact(draft: Draft, fact: grammar.Fact, old: Fact | None, vector: Vecto
         limit=MOST_RELATED,
         exclude=[old.public_id] if old else [],
     )
-    outcome = commit(draft.access, [draft.edit_to(markdown)], action="remember")
+    kind = PageKind(None if vector is None else {fact.statement: vector})
+    outcome = commit(draft.access, [replace(draft.edit_to(markdown), kind=kind)], action="remember")
     warnings = read(markdown).warnings
     if outcome.status == "pending" and (suggested := outcome.changes[0].after):
         # A repeated suggestion answers with the id that it was given the first time.

@@ -48,7 +48,7 @@ class PageKind(Kind[Page]):
     def fill(self, row: Page, state: State, *, author: Actor | None) -> None:
         row.markdown = state["markdown"]
         row.files = state.get("attached", [])
-        project(row, author=author)
+        project(row, author=author, vectors=self.vectors)
 
     def clear(self, row: Page) -> None:
         unproject(row)

@@ -1,16 +1,21 @@
 """Writes all that is read from a page's text, touching only the rows that differ."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time
 from typing import TypeVar
+
+from django.db.models import QuerySet
 
 from accounts.models import Actor
 from contexts.access import Tier
 from contexts.briefing.tokens import count_tokens
+from contexts.compiled import compiled
+from contexts.compiled.saving import insert, save
 from contexts.pages import grammar
 from contexts.pages.models import Fact, Link, Page, Record, TimelineEntry
 from contexts.pages.sameness import claim_of, digest_of, slot_of, subject_of
 from contexts.pages.text import expiry_of, hash_of, read
+from contexts.search.embedding import Vector
 from contexts.search.index import Entry, drop_item, index_item
 
 ParsedT = TypeVar("ParsedT", grammar.Fact, grammar.TimelineEntry)
@@ -27,7 +32,7 @@ def screen_pages(screen: Screen) -> None:
     _screens.append(screen)
 
 
-def project(page: Page, *, author: Actor | None) -> None:
+def project(page: Page, *, author: Actor | None, vectors: Mapping[str, Vector] | None = None) -> None:
     """Save the page with everything that follows from `page.markdown`."""
     document = read(page.markdown)
     page.slug = page.public_id.partition("/")[2]
@@ -43,14 +48,15 @@ def project(page: Page, *, author: Actor | None) -> None:
     page.prose = _prose(document)
     page.prose_tokens = count_tokens(page.prose)
     had_rows = page.pk is not None
-    page.save()
+    save(page)
     if had_rows or document.facts:
         _sync_records(Fact, page, document.facts, _fact_row, author)
     if had_rows or document.timeline:
         _sync_records(TimelineEntry, page, document.timeline, _entry_row, author)
     if had_rows or document.links:
         _sync_links(page, document)
-    index_item(page.owner_id, page.public_id, source=page.source, tier=page.tier, entries=_entries(page, document))
+    entries = _entries(page, document)
+    index_item(page.owner_id, page.public_id, source=page.source, tier=page.tier, entries=entries, vectors=vectors)
 
 
 def reproject(page: Page) -> None:
@@ -87,15 +93,18 @@ def _sync_records(
     make: Callable[[Page, ParsedT], RecordT],
     author: Actor | None,
 ) -> None:
-    rows = model._base_manager.filter(page=page)
     wanted = {digest_of(record): record for record in parsed}
-    stored = list(rows.values_list("pk", "digest", "tier"))
+    stored = _stored_records(page, model=model)
     if gone := [pk for pk, digest, _tier in stored if wanted.pop(digest, None) is None]:
-        rows.filter(pk__in=gone).delete()
+        model._base_manager.filter(page=page, pk__in=gone).delete()
     if any(tier != page.tier for _pk, _digest, tier in stored):
-        rows.update(tier=page.tier)
-    new = [_placed(make(page, record), page, record, author) for record in wanted.values()]
-    model._base_manager.bulk_create(new, batch_size=1000)
+        model._base_manager.filter(page=page).update(tier=page.tier)
+    insert([_placed(make(page, record), page, record, author) for record in wanted.values()])
+
+
+@compiled
+def _stored_records(page: Page, *, model: type[Record]) -> QuerySet[Record, tuple[int, str, int]]:
+    return model._base_manager.filter(page=page).values_list("pk", "digest", "tier")
 
 
 def _rewrite_records(
@@ -139,11 +148,15 @@ def _entry_row(page: Page, entry: grammar.TimelineEntry) -> TimelineEntry:
 
 
 def _sync_links(page: Page, document: grammar.Document) -> None:
-    rows = Link.objects.filter(page=page)
     targets = list(dict.fromkeys(f"{link.source or page.source}/{link.slug}" for link in document.links))
-    if list(rows.order_by("pk").values_list("target", flat=True)) != targets:
-        rows.delete()
-        Link.objects.bulk_create(Link(owner_id=page.owner_id, page=page, target=target) for target in targets)
+    if _stored_targets(page) != targets:
+        Link.objects.filter(page=page).delete()
+        insert([Link(owner_id=page.owner_id, page=page, target=target) for target in targets])
+
+
+@compiled
+def _stored_targets(page: Page) -> QuerySet[Link, str]:
+    return Link.objects.filter(page=page).order_by("pk").values_list("target", flat=True)
 
 
 def _entries(page: Page, document: grammar.Document) -> Iterator[Entry]:

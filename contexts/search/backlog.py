@@ -11,7 +11,7 @@ from contexts.search import storage
 from contexts.search.embedding import current_encoder, model_name
 from contexts.search.encoders import EncoderUnavailable
 from contexts.search.models import Passage, Signature, embedded_text
-from contexts.search.sql import HalfVector
+from contexts.search.sql import half_vector
 from contexts.search.traits import TRAITS
 
 BATCH = 64
@@ -38,7 +38,7 @@ def embed_backlog(owner_id: int, _key: str) -> None:
     except EncoderUnavailable as error:
         raise NotYet from error
     rows = [
-        {"owner": owner_id, "id": passage_id, "model": encoder.name, "embedding": HalfVector(vector)}
+        {"owner": owner_id, "id": passage_id, "model": encoder.name, "embedding": half_vector(vector)}
         for (passage_id, *_), vector in zip(passages, vectors, strict=True)
     ]
     with owner_scope(owner_id):

@@ -17,7 +17,7 @@ from contexts.search.backlog import embed_backlog, lacks_vector
 from contexts.search.embedding import Vector, model_name
 from contexts.search.models import PROSE_KINDS, Passage, Signature, embedded_text
 from contexts.search.splitting import split
-from contexts.search.sql import HalfVector, array
+from contexts.search.sql import array, half_vector
 
 LONGEST_LABEL = 200
 
@@ -81,7 +81,7 @@ class _Piece:
             "terms": array([key_of(term) for term in counts]),
             "counts": array(list(counts.values())),
             "model": "" if vector is None else model_name(),
-            "embedding": None if vector is None else HalfVector(vector),
+            "embedding": None if vector is None else half_vector(vector),
             "traits": traits.pack(
                 entry_id=entry.id,
                 item_key=place["item_key"],

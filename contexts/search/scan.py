@@ -9,12 +9,13 @@ import numpy as np
 from django.db.models import Q, QuerySet
 from numpy.typing import NDArray
 
+from accounts import prepared
 from contexts.access import Access
 from contexts.compiled import Clock, compiled
 from contexts.search.analysis import key_of
 from contexts.search.embedding import Vector, model_name
 from contexts.search.models import Signature
-from contexts.search.sql import HalfVector, array, binary_cursor
+from contexts.search.sql import array, half_vector
 from contexts.search.traits import ONLY_A_TITLE, TRAITS
 
 _ROW = np.dtype([*TRAITS.descr, ("distance", ">f4")])
@@ -88,25 +89,21 @@ def scan(
     if permitted is None:
         return _unpack(b"", b"", keys)
     sql, parameters = permitted
-    with binary_cursor() as cursor:
-        cursor.execute(
-            _SCAN.format(permitted=sql), [*_compared(vector), *parameters, access.owner.pk, array(list(keys.values()))]
-        )
-        ((rows, postings),) = cursor.fetchall()
+    values = [*_compared(vector), *parameters, access.owner.pk, array(list(keys.values()))]
+    ((rows, postings),) = prepared.run(_SCAN.format(permitted=sql), values, binary=True)
     return _unpack(rows or b"", postings or b"", keys)
 
 
 def read_passages(access: Access, records: NDArray[Any], vector: Vector | None) -> dict[int, ReadPassage]:
     """The text behind some rows of this caller's scan, by passage id."""
     keys = [array(records["item"].tolist()), array(records["passage"].tolist())]
-    with binary_cursor() as cursor:
-        cursor.execute(_PASSAGES, [*_compared(vector), access.owner.pk, *keys])
-        return {row[0]: ReadPassage(*row) for row in cursor.fetchall()}
+    rows = prepared.run(_PASSAGES, [*_compared(vector), access.owner.pk, *keys], binary=True)
+    return {row[0]: ReadPassage(*row) for row in rows}
 
 
-def _compared(vector: Vector | None) -> tuple[str | None, HalfVector | None]:
+def _compared(vector: Vector | None) -> tuple[str | None, prepared.Packed | None]:
     """A null model equals none, so without a vector no product is taken."""
-    return (None, None) if vector is None else (model_name(), HalfVector(vector))
+    return (None, None) if vector is None else (model_name(), half_vector(vector))
 
 
 @compiled

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from contexts.search.sql import binary_cursor
+from accounts import prepared
 
 INSERT = """
     WITH passage AS (
@@ -57,11 +57,4 @@ EMBED = """
 
 
 def write(statement: str, rows: Sequence[Mapping[str, Any]]) -> None:
-    if not rows:
-        return
-    with binary_cursor() as cursor:
-        # Many go down a pipeline, which takes longer to open than one takes to send.
-        if len(rows) == 1:
-            cursor.execute(statement, rows[0])
-        else:
-            cursor.executemany(statement, rows)
+    prepared.run_for_each(statement, rows, binary=True)

@@ -4,8 +4,10 @@ import secrets
 from datetime import timedelta
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from contexts.compiled import Clock, compiled
 from grants.credentials import digest
 from grants.models import Grant
 from grants.oauth import audiences
@@ -23,12 +25,14 @@ def new_token(prefix: str) -> str:
 def find_grant(token: str, path: str) -> Grant | None:
     if not token.startswith(ACCESS_PREFIX):
         return None
-    found = (
-        AccessToken.objects.select_related("connection__grant__owner", "connection__grant__actor")
-        .filter(token_checksum=digest(token), expires__gt=timezone.now(), application__blocked_at=None)
-        .first()
-    )
+    found = _live_token.first(digest(token))
     return found.connection.grant if found and audiences.reaches(found.resource, path) else None
+
+
+@compiled
+def _live_token(checksum: str) -> QuerySet[AccessToken]:
+    tokens = AccessToken.objects.select_related("connection__grant__owner", "connection__grant__actor")
+    return tokens.filter(token_checksum=checksum, expires__gt=Clock(), application__blocked_at=None)
 
 
 def lock_connection(connection_id: int) -> Connection | None:

@@ -5,9 +5,9 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
+from accounts import prepared
 from accounts.models import User
 from contexts.access import Access
-from contexts.compiled import preparing_cursor
 from contexts.results import Seen
 from grants.models import Receipt
 
@@ -22,12 +22,10 @@ def record_receipt(access: Access, *, operation: str, disclosed: Iterable[Seen])
         versions[seen.id] = seen.version or versions.get(seen.id, "")
         items[seen.item] = None
     # By hand, because every call ends here and the ORM would take longer than the database.
-    with preparing_cursor() as cursor:
-        cursor.execute(
-            "INSERT INTO grants_receipt (owner_id, actor_id, operation, items, seen, at) "
-            "VALUES (%s, %s, %s, %s, %s, %s)",
-            [access.owner.pk, access.actor.pk, operation, list(items), json.dumps(versions), timezone.now()],
-        )
+    prepared.run(
+        "INSERT INTO grants_receipt (owner_id, actor_id, operation, items, seen, at) VALUES (%s, %s, %s, %s, %s, %s)",
+        [access.owner.pk, access.actor.pk, operation, list(items), json.dumps(versions), timezone.now()],
+    )
 
 
 def purge_receipts(owner: User) -> None:

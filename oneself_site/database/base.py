@@ -1,5 +1,9 @@
 import logging
+import math
+import select
+import time
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import psycopg
 from django.core.exceptions import ImproperlyConfigured
@@ -9,11 +13,14 @@ from psycopg_pool import ConnectionPool, PoolTimeout
 logger = logging.getLogger(__name__)
 
 SUSPICIOUS_WAIT_SECONDS = 0.5
+TRUSTED_SECONDS = 1
 BYPASSES_ROW_SECURITY = "SELECT rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user"
 UNSAFE_ROLE = (
     "The role in DATABASE_URL is a superuser or has BYPASSRLS, so row-level security would not hold. "
     "Use an ordinary role that owns the database: CREATE ROLE oneself LOGIN PASSWORD '...'."
 )
+
+_last_used: WeakKeyDictionary[Any, float] = WeakKeyDictionary()
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -28,15 +35,18 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
         pool.open()
         connection = _take(pool, conn_params)
-        try:
-            pool.check_connection(connection)
-        except psycopg.OperationalError:
+        if not _is_alive(connection):
             # After a restart every idle connection is dead. With CONN_HEALTH_CHECKS the pool would find
             # that out one by one, doubling its pause each time, until the request timed out.
             pool.putconn(connection)
             pool.drain()
             connection = _take(pool, conn_params)
         return connection
+
+    def _close(self) -> None:
+        if self.connection is not None:
+            _last_used[self.connection] = time.monotonic()
+        super()._close()  # type: ignore[misc]
 
     def _vet_role(self, conn_params: dict[str, Any]) -> None:
         with psycopg.connect(**conn_params) as connection:
@@ -45,6 +55,23 @@ class DatabaseWrapper(base.DatabaseWrapper):
                     raise ImproperlyConfigured(UNSAFE_ROLE)
                 logger.warning(UNSAFE_ROLE)
         DatabaseWrapper._role_is_vetted = True
+
+
+def _is_alive(connection: Any) -> bool:
+    """A server that ends a connection says so, and only a network that drops one is silent. That takes a while."""
+    is_fresh = time.monotonic() - _last_used.get(connection, -math.inf) < TRUSTED_SECONDS
+    try:
+        if not is_fresh or _has_news(connection):
+            ConnectionPool.check_connection(connection)
+    except psycopg.OperationalError:
+        return False
+    return True
+
+
+def _has_news(connection: Any) -> bool:
+    socket = select.poll()
+    socket.register(connection.pgconn.socket, select.POLLIN)
+    return bool(socket.poll(0))
 
 
 def _take(pool: ConnectionPool[Any], conn_params: dict[str, Any]) -> Any:

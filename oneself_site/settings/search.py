@@ -3,7 +3,6 @@
 from django.core.exceptions import ImproperlyConfigured
 
 from oneself_site.settings.environment import env
-from oneself_site.settings.services import DATABASES
 
 # `builtin`, `off`, or with ONESELF_EMBEDDING_URL, the name of a model at that OpenAI-compatible endpoint.
 ONESELF_EMBEDDING_MODEL: str = env.str("ONESELF_EMBEDDING_MODEL", default="builtin")
@@ -11,9 +10,6 @@ ONESELF_EMBEDDING_URL: str = env.str("ONESELF_EMBEDDING_URL", default="")
 ONESELF_EMBEDDING_KEY: str = env.str("ONESELF_EMBEDDING_KEY", default="")
 # Where the built-in model comes from: a mirror of the model hub, or a folder of its files.
 ONESELF_MODEL_SOURCE: str = env.str("ONESELF_MODEL_SOURCE", default="")
-
-# Only `contexts.compiled.preparing_cursor` prepares statements. Django's own cursors never do.
-DATABASES["default"]["OPTIONS"].setdefault("prepare_threshold", 1)
 
 if ONESELF_EMBEDDING_URL and not ONESELF_EMBEDDING_URL.startswith(("http://", "https://")):
     raise ImproperlyConfigured("ONESELF_EMBEDDING_URL must start with http:// or https://.")

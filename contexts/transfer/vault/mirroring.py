@@ -11,6 +11,7 @@ from accounts import objects
 from accounts.models import RetiredHandle, User
 from accounts.tenancy import owner_scope
 from accounts.work import background
+from contexts.compiled.saving import insert
 from contexts.kinds import kind_of
 from contexts.pages.kind import PAGE
 from contexts.transfer.vault import layout
@@ -24,8 +25,7 @@ _STORAGE_LOCKS = 0x7661756C
 
 
 def note_changed_items(*, owner_id: int, items: Iterable[str], **_signal: Any) -> None:
-    stale = [StaleItem(owner_id=owner_id, item=item) for item in dict.fromkeys(items)]
-    StaleItem.objects.bulk_create(stale, batch_size=5000)
+    insert([StaleItem(owner_id=owner_id, item=item) for item in dict.fromkeys(items)])
     mirror.enqueue(owner_id)
 
 

@@ -13,19 +13,19 @@ the actor and the other positional arguments, which it may only hand to lookups:
 be a keyword argument. No row is ever cached.
 """
 
-import copy
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, is_dataclass
 from datetime import date, datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Generic, TypeVar
 
-import psycopg
 from django.core.exceptions import EmptyResultSet
-from django.db import connection, models
+from django.db import models
 from django.db.models import QuerySet
 from django.utils import timezone
+
+from accounts import prepared
+from contexts.compiled.reading import Reader, reader_of
 
 RowT = TypeVar("RowT")
 
@@ -91,18 +91,12 @@ class _Statement:
             for part in self.parameters
         ]
 
+    @cached_property
+    def _reader(self) -> Reader:
+        return reader_of(self.queryset, self.compiler)
+
     def read(self, arguments: tuple[Any, ...]) -> list[Any]:
-        with preparing_cursor() as cursor:
-            cursor.execute(self.sql, self.bound(arguments))
-            rows = cursor.fetchall()
-        if not rows:
-            return []
-        # Django makes its objects from these rows just as if its own compiler had fetched them.
-        compiler = copy.copy(self.compiler)
-        compiler.connection, compiler.execute_sql = connection, lambda *args, **kwargs: [rows]
-        queryset = self.queryset.all()
-        queryset.query.get_compiler = lambda *args, **kwargs: compiler  # type: ignore[method-assign]
-        return list(queryset)
+        return self._reader(prepared.run(self.sql, self.bound(arguments)))
 
 
 class Compiled(Generic[RowT]):
@@ -171,12 +165,3 @@ class _Rights:
     def stand_in(self, position: int) -> Any:
         people = {name: _Slot(position, name) for name in ("owner", "actor")}
         return self.kind(rules=dict(sorted(self.rules)), **dict(self.fields), **people)
-
-
-@contextmanager
-def preparing_cursor() -> Iterator[Any]:
-    """A Django cursor that sends values apart from the SQL, so that PostgreSQL plans a repeated statement once."""
-    connection.ensure_connection()
-    wrap: Any = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
-    with connection.wrap_database_errors, wrap(psycopg.Cursor(connection.connection)) as cursor:
-        yield cursor
