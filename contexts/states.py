@@ -1,7 +1,7 @@
 """What notes and choices share: a typed form of an item's state, and the way their words are shown."""
 
-import json
 from datetime import UTC, datetime
+from json.encoder import encode_basestring
 from typing import Annotated, Literal, Self
 
 from django.utils.translation import gettext as _
@@ -54,6 +54,6 @@ def shortened(text: str, most: int) -> str:
 
 def quoted(text: str, *, most: int) -> str:
     """For a line of Markdown that an agent reads. Escaped, so that the words cannot pose as another line."""
-    shown = json.dumps(text[:most], ensure_ascii=False)
+    shown = encode_basestring(text[:most])
     shown = shown.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
     return shown if len(text) <= most else f"{shown}… (fetch it for the rest)"

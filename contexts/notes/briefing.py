@@ -11,6 +11,7 @@ from contexts.results import Seen
 
 # In tokens: a date and an id come to this much.
 SHORTEST_LINE = 24
+BRIEF_CHARACTERS = 120
 
 
 def sections(access: Access, request: Request) -> list[Section]:
@@ -29,7 +30,9 @@ def _current(access: Access, relevant: list[str], *, goals: bool) -> QuerySet[No
 
 def _section(access: Access, request: Request, place: Place, heading: str) -> Section:
     found, total = request.read(_current, access, most=request.budget // SHORTEST_LINE + 1, goals=place == Place.GOALS)
-    lines = [
-        Line(Seen(note.public_id), as_line(access, note, most=2000), as_line(access, note, most=120)) for note in found
-    ]
-    return Section(place, heading, lines, total)
+    return Section(place, heading, [_line(access, note) for note in found], total)
+
+
+def _line(access: Access, note: Note) -> Line:
+    brief = as_line(access, note, most=BRIEF_CHARACTERS) if len(note.content) > BRIEF_CHARACTERS else None
+    return Line(Seen(note.public_id), as_line(access, note, most=2000), brief)

@@ -52,7 +52,7 @@ class NoteView(Result):
 def as_line(access: Access, note: Note, *, most: int = 400) -> str:
     zone = access.owner.zone
     sort = "goal" if note.type == "flag" else note.type
-    line = f"- {note.said_at.astimezone(zone):%Y-%m-%d} {sort}: {quoted(note.content, most=most)} ({note.public_id})"
+    line = f"- {note.said_at.astimezone(zone).date()} {sort}: {quoted(note.content, most=most)} ({note.public_id})"
     if note.removed_at is None:
         return line
     because = f": {quoted(note.reason, most=most)}" if note.reason else ""

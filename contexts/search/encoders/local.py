@@ -2,6 +2,7 @@
 
 import ctypes
 import logging
+import os
 import sys
 import threading
 import time
@@ -24,6 +25,9 @@ LONGEST_RETRY_SECONDS = 900
 
 class LoadedModel:
     def __init__(self, folder: Path) -> None:
+        if _has_avx512():
+            # CTranslate2 does not choose it by itself. It reads this on its first use.
+            os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
         # Imported here so that commands and processes which never embed do not pay for them.
         import ctranslate2
         from sentencepiece import SentencePieceProcessor
@@ -42,6 +46,11 @@ class LoadedModel:
         ids = [START, *(piece + 1 if piece else UNKNOWN for piece in pieces), END]
         output = self._encoder.forward_batch([ids])
         return unit(np.asarray(output.last_hidden_state)[0, 0])
+
+
+def _has_avx512() -> bool:
+    """Only as of Ice Lake and Zen 4: earlier processors slow their clock for it."""
+    return "AVX512_ICL" in np.show_config(mode="dicts")["SIMD Extensions"].get("found", ())
 
 
 class LocalEncoder:
