@@ -19,7 +19,7 @@ _current: ContextVar[tuple[str, str] | None] = ContextVar("scope", default=None)
 
 def owner_scope(owner_id: int, *, snapshot: bool = False) -> AbstractContextManager[None]:
     """A transaction that sees one owner's rows. With `snapshot`, every read sees the same moment."""
-    return _scope(OWNER_SETTING, str(owner_id), snapshot=snapshot)
+    return _scope(OWNER_SETTING, str(int(owner_id)), snapshot=snapshot)
 
 
 def all_owners_scope() -> AbstractContextManager[None]:
@@ -39,20 +39,14 @@ def _scope(setting: str, value: str, *, snapshot: bool = False) -> Iterator[None
     with transaction.atomic():
         token = _current.set((setting, value))
         try:
-            if snapshot:
-                with connection.cursor() as cursor:
-                    cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-            _set_for_transaction(setting, value)
+            isolation = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; " if snapshot else ""
+            prepared.command(f"{isolation}SET LOCAL {setting} = '{value}'")
             yield
         finally:
             _current.reset(token)
         if inside_transaction and not connection.needs_rollback:
             # The setting would otherwise last until the outer transaction ends.
-            _set_for_transaction(setting, "")
-
-
-def _set_for_transaction(setting: str, value: str) -> None:
-    prepared.run("SELECT set_config(%s, %s, true)", [setting, value])
+            prepared.command(f"SET LOCAL {setting} = ''")
 
 
 def _bound(for_all_owners: int) -> str:

@@ -23,6 +23,7 @@ from typing import Any
 import django
 import httpx2
 import psutil
+import psycopg
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
@@ -100,15 +101,21 @@ class Instance:
         os.environ.update(self.environment)
         django.setup()
 
+    async def wait_for_jobs(self) -> None:
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            with psycopg.connect(self.layout.database_url(), autocommit=True) as connection:
+                while connection.execute("SELECT FROM accounts_job").rowcount:
+                    await asyncio.sleep(0.2)
+
     def megabytes(self) -> dict[str, float]:
         """Memory by program. Where the system can tell, a shared page is counted once and not by each sharer."""
         used: dict[str, float] = defaultdict(float)
         for process in [self.process, *self.process.children(recursive=True)]:
             try:
-                memory, name = process.memory_full_info(), process.name()
+                memory, name, command = process.memory_full_info(), process.name(), process.cmdline()
             except psutil.NoSuchProcess:
                 continue
-            program = name if name in ("postgres", "redis-server") else "python"
+            program = name if name in ("postgres", "redis-server") else "web" if "serve" in command else "workers"
             used[program] += getattr(memory, "pss", memory.rss) / 1e6
         return used
 
@@ -131,6 +138,13 @@ def running_instance(**settings: str) -> Iterator[Instance]:
                 raise SystemExit("OneSelf did not start.")
             layout = Layout(Path(folder).resolve())
             yield Instance(layout.origin.read_text(), layout, environment, psutil.Process(up.pid))
+
+
+@contextmanager
+def bare_server(instance: Instance) -> Iterator[str]:
+    """The address of the yardstick, which queries the instance's database."""
+    with started([sys.executable, "-m", "benchmarks.bare_server", instance.layout.database_url()]) as server:
+        yield next_line(server)
 
 
 @contextmanager

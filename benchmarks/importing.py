@@ -117,6 +117,11 @@ def import_on_the_web(instance: Instance, owner: Owner, path: Path) -> int:
         return tally(job)["added"]
 
 
+def python_megabytes(instance: Instance) -> float:
+    used = instance.megabytes()
+    return used["web"] + used["workers"]
+
+
 def cpu_seconds(instance: Instance) -> float:
     """Of every process but the embedding worker, whose work may follow the import."""
     total = 0.0
@@ -144,12 +149,12 @@ async def measure(instance: Instance, path: Path) -> list[object]:
                 await asyncio.wait([importing], timeout=3)
 
         await add_a_page()
-        peak = resting = instance.megabytes()["python"]
+        peak = resting = python_megabytes(instance)
         cpu, started = cpu_seconds(instance), time.perf_counter()
         importing = asyncio.create_task(asyncio.to_thread(import_on_the_web, instance, owner, path))
         adding = asyncio.create_task(keep_adding())
         while not (await asyncio.wait([importing], timeout=0.5))[0]:
-            peak = max(peak, (await asyncio.to_thread(instance.megabytes))["python"])
+            peak = max(peak, await asyncio.to_thread(python_megabytes, instance))
         seconds, cpu = time.perf_counter() - started, cpu_seconds(instance) - cpu
         await adding
     return [importing.result(), seconds, cpu, round(peak - resting), max(waits[1:])]

@@ -73,6 +73,12 @@ def decode_base64(encoded: str) -> bytes:
     return base64.b64decode(text + b"=" * (-len(text) % 4), altchars=b"-_", validate=True)
 
 
+def rows_needed(*, limit: int, cursor: str | None) -> int:
+    """How many rows `one_page_of` will look at, for rows that are costly to find. It refuses a malformed cursor."""
+    shown_before = int(cursor) if cursor and _CURSOR.fullmatch(cursor) else 0
+    return shown_before + limit + 1
+
+
 def one_page_of(
     rows: QuerySet[Any, T] | Sequence[T], *, limit: int, cursor: str | None, most: int = 200
 ) -> tuple[list[T], str | None]:

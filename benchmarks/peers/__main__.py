@@ -5,19 +5,21 @@ import asyncio
 import sys
 import tempfile
 from collections import defaultdict
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import mean
 
 from benchmarks.datasets import Person, read_people
-from benchmarks.harness import Agent, Instance, next_line, running_instance, started
+from benchmarks.harness import Agent, Instance, bare_server, connected, next_line, running_instance, started
 from benchmarks.peers.environments import basic_memory_programs, mem0_programs
 from benchmarks.peers.memories import Memory, basic_memory, mem0
 from benchmarks.quality import OneSelf
 from benchmarks.report import p50, p95, print_table
 
 OURS = "OneSelf"
+SHARED = "mem0, default store for all owners"
 FLOOR_CALLS = 30
 
 
@@ -26,7 +28,6 @@ class Tally:
     recalls: list[float] = field(default_factory=list)
     searches: list[float] = field(default_factory=list)
     adds: list[float] = field(default_factory=list)
-    empty_calls: list[float] = field(default_factory=list)
 
 
 async def compare(memories: dict[str, Memory], person: Person, tallies: dict[str, Tally]) -> None:
@@ -44,50 +45,44 @@ async def compare(memories: dict[str, Memory], person: Person, tallies: dict[str
             tallies[name].searches.append(milliseconds)
 
 
-async def measure_floor(agent: Agent, memories: dict[str, Memory], person: Person) -> list[float]:
-    """What a call that does no work takes in `search`'s place, after the peers have had their turns."""
+async def measure_floor(bare: Agent, memories: dict[str, Memory], person: Person) -> None:
+    """Calls the bare server in `search`'s place, after the peers have had their turns."""
     for question in person.questions[:FLOOR_CALLS]:
         for name, memory in memories.items():
             if name != OURS:
                 await memory.search(question.query)
-        await agent.call("whoami")
-    return agent.timings["whoami"]
+        await bare.call("ask")
 
 
-async def measure(instance: Instance, people: list[Person], *, url: str, folder: Path) -> dict[str, Tally]:
+async def measure(instance: Instance, people: list[Person], *, url: str, bare_url: str, folder: Path) -> None:
+    """A fresh store for each owner is a peer's best case. OneSelf, like one of the mem0s, keeps all in one."""
     tallies: dict[str, Tally] = defaultdict(Tally)
-    for number, (person, owner) in enumerate(zip(people, instance.add_owners(len(people)), strict=True), 1):
-        print(f"Owner {number} of {len(people)}", file=sys.stderr)
-        async with AsyncExitStack() as stack:
-            agent = await stack.enter_async_context(instance.agent(owner))
-            memories: dict[str, Memory] = {
-                OURS: OneSelf(agent),
-                "mem0, default store": stack.enter_context(mem0(folder / f"qdrant_{number}", embeddings_url=url)),
-                "mem0, pgvector": stack.enter_context(
-                    mem0(folder / f"pgvector_{number}", embeddings_url=url, postgres=instance.layout)
-                ),
-                "Basic Memory": await stack.enter_async_context(
-                    basic_memory(folder / f"basic_{number}", embeddings_url=url)
-                ),
-            }
-            await compare(memories, person, tallies)
-            tallies[OURS].empty_calls += await measure_floor(agent, memories, person)
-    return tallies
+    async with connected(bare_url) as bare:
+        with mem0(folder / "qdrant", embeddings_url=url) as shared:
+            for number, (person, owner) in enumerate(zip(people, instance.add_owners(len(people)), strict=True), 1):
+                print(f"Owner {number} of {len(people)}", file=sys.stderr)
+                async with instance.agent(owner) as agent, fresh_peers(instance, folder, number, url=url) as peers:
+                    memories = {
+                        OURS: OneSelf(agent),
+                        SHARED: shared.of(owner.handle),
+                        **peers,
+                    }
+                    await compare(memories, person, tallies)
+                    await measure_floor(bare, memories, person)
+    report(tallies, floor=bare.timings["ask"])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.peers", description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--owners", type=int, help="only the first so many")
-    options = parser.parse_args()
-    people = read_people(options.data)[: options.owners]
-    mem0_programs(), basic_memory_programs()
+@asynccontextmanager
+async def fresh_peers(instance: Instance, folder: Path, number: int, *, url: str) -> AsyncIterator[dict[str, Memory]]:
     with (
-        running_instance() as instance,
-        started([sys.executable, "-m", "benchmarks.peers.embedding_server"], instance.environment) as embeddings,
-        tempfile.TemporaryDirectory(prefix="oneself-peers-") as folder,
+        mem0(folder / f"qdrant_{number}", embeddings_url=url) as default,
+        mem0(folder / f"pgvector_{number}", embeddings_url=url, postgres=instance.layout) as on_pgvector,
     ):
-        tallies = asyncio.run(measure(instance, people, url=next_line(embeddings), folder=Path(folder)))
+        async with basic_memory(folder / f"basic_{number}", embeddings_url=url) as basic:
+            yield {"mem0, default store": default, "mem0, pgvector": on_pgvector, "Basic Memory": basic}
+
+
+def report(tallies: dict[str, Tally], *, floor: list[float]) -> None:
     ours = p50(tallies[OURS].searches)
     print_table(
         ["memory", "recall@10", "search p50 ms", "p95", "OneSelf's share of that p50", "add p50 ms"],
@@ -103,7 +98,23 @@ def main() -> None:
             for name, tally in tallies.items()
         ],
     )
-    print(f"OneSelf's whoami, which does no work, p50 ms: {p50(tallies[OURS].empty_calls):.1f}")
+    print(f"A bare SDK server whose tool makes one query, p50 ms: {p50(floor):.1f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.peers", description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--owners", type=int, help="only the first so many")
+    options = parser.parse_args()
+    people = read_people(options.data)[: options.owners]
+    mem0_programs(), basic_memory_programs()
+    with (
+        running_instance() as instance,
+        started([sys.executable, "-m", "benchmarks.peers.embedding_server"], instance.environment) as embeddings,
+        bare_server(instance) as bare_url,
+        tempfile.TemporaryDirectory(prefix="oneself-peers-") as folder,
+    ):
+        asyncio.run(measure(instance, people, url=next_line(embeddings), bare_url=bare_url, folder=Path(folder)))
 
 
 if __name__ == "__main__":

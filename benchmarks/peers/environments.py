@@ -12,6 +12,8 @@ BASIC_MEMORY = "basic-memory==0.24.1"
 
 _NO_TELEMETRY = {
     "MEM0_TELEMETRY": "False",
+    # Both peers load ONNX Runtime, which reports to its maker.
+    "ORT_DISABLE_TELEMETRY": "1",
     "BASIC_MEMORY_AUTO_UPDATE": "false",
     "BASIC_MEMORY_NO_PROMOS": "1",
     "BASIC_MEMORY_CLOUD_PROMO_OPT_OUT": "true",

@@ -21,11 +21,12 @@ def serve(config: dict, folder: str) -> None:
         )
     print("ready", flush=True)
     for request in map(json.loads, sys.stdin):
+        owner = request["owner"]
         started = time.perf_counter()
         if "query" in request:
-            found = memory.search(request["query"], top_k=request["limit"], filters={"user_id": "owner"})["results"]
+            found = memory.search(request["query"], top_k=request["limit"], filters={"user_id": owner})["results"]
         else:
-            memory.add(request["content"], user_id="owner", metadata={"note": request["id"]}, infer=False)
+            memory.add(request["content"], user_id=owner, metadata={"note": request["id"]}, infer=False)
             found = []
         milliseconds = 1000 * (time.perf_counter() - started)
         print(json.dumps([[hit["metadata"]["note"] for hit in found], milliseconds]), flush=True)

@@ -1,4 +1,4 @@
-"""Each peer behind the same three calls. Every owner gets a fresh store, which is the peers' best case."""
+"""Each peer behind the same three calls."""
 
 import json
 import subprocess
@@ -32,8 +32,12 @@ class Memory(Protocol):
 
 
 class Mem0:
-    def __init__(self, driver: subprocess.Popen[str]) -> None:
-        self._driver = driver
+    def __init__(self, driver: subprocess.Popen[str], owner: str = "owner") -> None:
+        self._driver, self._owner = driver, owner
+
+    def of(self, owner: str) -> "Mem0":
+        """Another owner's part of the same store."""
+        return Mem0(self._driver, owner)
 
     async def add(self, note: Note) -> float:
         return self._ask(id=note.id, content=note.content)[1]
@@ -45,7 +49,7 @@ class Mem0:
         return self._ask(query=query, limit=DEPTH)
 
     def _ask(self, **request: object) -> tuple[list[str], float]:
-        print(json.dumps(request), file=self._driver.stdin, flush=True)
+        print(json.dumps({**request, "owner": self._owner}), file=self._driver.stdin, flush=True)
         found, milliseconds = json.loads(next_line(self._driver))
         return found, milliseconds
 

@@ -104,7 +104,7 @@ class Compiled(Generic[RowT]):
         self._build = build
         self._statement_of = lru_cache(SHAPES_A_QUERY)(self._compile)
 
-    def __call__(self, *arguments: Any, limit: int | None = None, **options: Hashable) -> list[RowT]:
+    def __call__(self, *arguments: Any, limit: int | None = None, **options: Hashable | type) -> list[RowT]:
         statement = self._statement(arguments, options, limit=limit)
         return statement.read(arguments) if statement else []
 

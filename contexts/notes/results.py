@@ -1,7 +1,7 @@
 """A note as an agent gets it: as an object, and as a line of Markdown."""
 
-from datetime import datetime
-from typing import Self
+from datetime import datetime, tzinfo
+from typing import NamedTuple, Self
 
 from contexts.access import Access, Tier
 from contexts.notes.models import Note
@@ -49,10 +49,23 @@ class NoteView(Result):
         )
 
 
+class Saying(NamedTuple):
+    """As much of a note as its line needs."""
+
+    public_id: str
+    content: str
+    type: str
+    said_at: datetime
+
+
+def line_of(note: Note | Saying, *, zone: tzinfo, most: int) -> str:
+    sort = "goal" if note.type == "flag" else note.type
+    return f"- {note.said_at.astimezone(zone).date()} {sort}: {quoted(note.content, most=most)} ({note.public_id})"
+
+
 def as_line(access: Access, note: Note, *, most: int = 400) -> str:
     zone = access.owner.zone
-    sort = "goal" if note.type == "flag" else note.type
-    line = f"- {note.said_at.astimezone(zone).date()} {sort}: {quoted(note.content, most=most)} ({note.public_id})"
+    line = line_of(note, zone=zone, most=most)
     if note.removed_at is None:
         return line
     because = f": {quoted(note.reason, most=most)}" if note.reason else ""

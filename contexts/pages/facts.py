@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from accounts.errors import Invalid, NotFound
 from accounts.quotas import lock_account
 from contexts.access import Access, Level
-from contexts.arguments import one_page_of, require_text
+from contexts.arguments import one_page_of, require_text, rows_needed
 from contexts.changes.commit import commit
 from contexts.compiled import compiled
 from contexts.names import clean_name, grammar_refusals
@@ -133,9 +133,13 @@ def recall(
     ordered: QuerySet[Fact] | Sequence[Fact]
     if query and query.strip():
         require_text(query, name="query")
-        ids = [hit.id for hit in rank(access, query=query, vector=vector, kinds=["fact"], limit=MOST_RANKED)]
-        by_id = {fact.public_id: fact for fact in _facts_named(access, ids, include_expired=include_expired)}
-        ordered = [by_id[id] for id in ids if id in by_id and subject in (None, by_id[id].subject)]
+        # Most of what ranks first is kept, so the deep search is seldom made.
+        for depth in (min(rows_needed(limit=limit, cursor=cursor), MOST_RANKED), MOST_RANKED):
+            ids = [hit.id for hit in rank(access, query=query, vector=vector, kinds=["fact"], limit=depth)]
+            by_id = {fact.public_id: fact for fact in _facts_named(access, ids, include_expired=include_expired)}
+            ordered = [by_id[id] for id in ids if id in by_id and subject in (None, by_id[id].subject)]
+            if len(ordered) == len(ids) or len(ids) < depth:
+                break
     else:
         facts = visible_facts(access, include_expired=include_expired).order_by("-stated_at", "pk")
         ordered = facts.filter(subject=subject) if subject else facts

@@ -48,12 +48,12 @@ def current_encoder() -> Encoder | None:
         return None
     if settings.ONESELF_EMBEDDING_URL:
         return _remote(settings.ONESELF_EMBEDDING_URL, settings.ONESELF_EMBEDDING_MODEL, settings.ONESELF_EMBEDDING_KEY)
-    return _local(Path(settings.ONESELF_CACHE_DIR), settings.ONESELF_MODEL_SOURCE)
+    return _local(settings.ONESELF_CACHE_DIR, settings.ONESELF_MODEL_SOURCE)
 
 
 @cache
 def _local(cache_dir: Path, source: str) -> Encoder:
-    return LocalEncoder(cache=cache_dir, source=source)
+    return LocalEncoder(cache=Path(cache_dir), source=source)
 
 
 @cache

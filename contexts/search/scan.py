@@ -25,7 +25,7 @@ _POSTING = np.dtype([("term", ">i8"), ("passage", ">i8"), ("count", ">i2")])
 _SCAN = """
     SELECT
         (SELECT string_agg(
-            traits || float4send(CASE WHEN model = %s THEN embedding <#> %b::halfvec ELSE 'NaN' END::real), ''
+            traits || float4send(CASE WHEN model = %s THEN embedding <#> %s::halfvec ELSE 'NaN' END::real), ''
          ) FROM ({permitted}) AS permitted),
         (SELECT string_agg(int8send(term) || int8send(passage_id) || int2send(count), '')
          FROM search_posting WHERE owner_id = %s AND term = ANY(%s::bigint[]))
@@ -33,7 +33,7 @@ _SCAN = """
 
 _PASSAGES = """
     SELECT id, entry_id, item, kind, source, title, heading, text, expires_at, retired, (
-        SELECT CASE WHEN model = %s THEN -(embedding <#> %b::halfvec) END
+        SELECT CASE WHEN model = %s THEN -(embedding <#> %s::halfvec) END
         FROM search_signature WHERE owner_id = passage.owner_id AND passage_id = passage.id
     )
     FROM search_passage AS passage

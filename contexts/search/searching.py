@@ -7,7 +7,7 @@ from typing import Literal
 from django.utils.translation import gettext as _
 
 from contexts.access import Access
-from contexts.arguments import one_page_of, require_text
+from contexts.arguments import one_page_of, require_text, rows_needed
 from contexts.kinds import kind_of
 from contexts.names import clean_name
 from contexts.results import Listing, Result, Seen, Unsent
@@ -55,9 +55,7 @@ def search(
     require_text(query, name="query")
     if source:
         access = access.narrowed(source=clean_name(source))
-    # A malformed cursor is refused below.
-    shown_before = int(cursor[:9]) if cursor and cursor.isdecimal() else 0
-    depth = min(shown_before + min(limit, MOST_RESULTS) + 1, DEEPEST_RESULT)
+    depth = min(rows_needed(limit=min(limit, MOST_RESULTS), cursor=cursor), DEEPEST_RESULT)
     ranked = rank(access, query=query, vector=vector, kinds=[kind] if kind else None, limit=depth)
     hits, next_cursor = one_page_of(ranked, limit=limit, cursor=cursor, most=MOST_RESULTS)
     terms = counted_terms(query)

@@ -7,7 +7,7 @@ from contexts.search.encoders import Vector
 
 
 def half_vector(vector: Vector) -> Packed:
-    """A parameter for `%b::halfvec`."""
+    """A parameter for `%s::halfvec`."""
     return Packed(struct.pack(">HH", len(vector), 0) + vector.astype(">f2").tobytes())
 
 

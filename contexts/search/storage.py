@@ -19,7 +19,7 @@ INSERT = """
             owner_id, passage_id, kind, source, expires_at, retired, tier, traits, model, embedding
         )
         SELECT owner_id, id, kind, source, expires_at, retired,
-            %(tier)s, int8send(id) || %(traits)s, %(model)s, %(embedding)b::halfvec
+            %(tier)s, int8send(id) || %(traits)s, %(model)s, %(embedding)s::halfvec
         FROM passage
     )
     INSERT INTO search_posting (owner_id, term, passage_id, count)
@@ -51,10 +51,11 @@ DELETE = """
 """
 
 EMBED = """
-    UPDATE search_signature SET model = %(model)s, embedding = %(embedding)b::halfvec
+    UPDATE search_signature SET model = %(model)s, embedding = %(embedding)s::halfvec
     WHERE owner_id = %(owner)s AND passage_id = %(id)s
 """
 
 
 def write(statement: str, rows: Sequence[Mapping[str, Any]]) -> None:
-    prepared.run_for_each(statement, rows, binary=True)
+    for row in rows:
+        prepared.run(statement, row)

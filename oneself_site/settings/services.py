@@ -46,8 +46,6 @@ DATABASES: dict[str, dict[str, Any]] = {
         "ENGINE": "oneself_site.database",
         "OPTIONS": {
             "connect_timeout": 5,
-            # Only `accounts.prepared` prepares statements. Django's own cursors never do.
-            "prepare_threshold": 1,
             **_database["OPTIONS"],
             "pool": {
                 "min_size": 1,
