@@ -19,7 +19,7 @@ from mcp_gateway.threads import in_thread
 from publicsite.sharing import reader_of
 
 # A share link carries its token in the address, so that its reader has one thing to paste.
-_PATH = re.compile(r"(?:/u/(?P<handle>[^/]+)|/s/(?P<token>[^/]+))?(?P<resource>/mcp/?)")
+MCP_PATH = re.compile(r"(?:/u/(?P<handle>[^/]+)|/s/(?P<token>[^/]+))?(?P<resource>/mcp/?)")
 
 
 class McpEndpoint:
@@ -38,7 +38,7 @@ class McpEndpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             await self._live(receive, send)
-        elif scope["type"] == "http" and (address := _PATH.fullmatch(scope["path"])):
+        elif scope["type"] == "http" and (address := MCP_PATH.fullmatch(scope["path"])):
             await self._serve(address, scope, receive, send)
         else:
             await self.others(scope, receive, send)

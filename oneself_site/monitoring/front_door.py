@@ -1,7 +1,6 @@
 """What every request passes first, whether Django or the MCP gateway answers it."""
 
 import logging
-import re
 import secrets
 import time
 from collections.abc import Awaitable, Callable
@@ -13,6 +12,7 @@ from django.urls import Resolver404, resolve
 from django.utils.regex_helper import normalize
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
+from mcp_gateway.endpoint import MCP_PATH
 from oneself_site.body_limit import limit_bodies
 from oneself_site.monitoring import metrics
 from oneself_site.monitoring.logs import request_id
@@ -23,7 +23,6 @@ Application = Callable[[Any, Any, Any], Awaitable[None]]
 
 METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
 PROBES = {"/healthz", "/readyz", "/metrics"}
-MCP_PATH = re.compile(r"(/u/[^/]+)?/mcp/?")
 CLIENT_LEFT = 499
 
 

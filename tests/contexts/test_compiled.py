@@ -2,13 +2,15 @@ from datetime import timedelta
 
 import pytest
 import time_machine
+from django.core.exceptions import ObjectDoesNotExist
 from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from accounts.tenancy import all_owners_scope, owner_scope
 from contexts.access import Access, Role
-from contexts.compiled import Clock, compiled
+from contexts.changes.models import Change
+from contexts.compiled import Clock, compiled, saving
 from contexts.pages.models import Page
 from contexts.pages.writing import put_page
 from tests.cast import rules_of
@@ -62,3 +64,40 @@ def test_the_clock_is_read_on_every_run(pages, own):
 def test_a_time_that_would_be_frozen_is_refused(own):
     with pytest.raises(TypeError, match="Use Clock"):
         compiled(lambda: Page.objects.filter(created_at__lte=timezone.now()))()
+
+
+def test_tuples_and_single_values_are_converted_as_the_plain_queryset_does(pages, own):
+    def states(access):
+        return Change.objects.filter(owner=access.owner).order_by("pk").values_list("after", "batch", "at")
+
+    def first_column(access):
+        return states(access).values_list("after", flat=True)
+
+    assert len(states(own)) == len(IDS)
+    assert compiled(states)(own) == list(states(own))
+    assert compiled(first_column)(own) == list(first_column(own))
+
+
+def test_a_shape_that_it_cannot_make_is_refused(own):
+    with pytest.raises(TypeError, match="tuples or single values"):
+        compiled(lambda: Page.objects.values("slug"))()
+
+
+def test_a_row_is_saved_as_django_would_save_it(own):
+    fields = {"owner": own.owner, "actor": own.actor, "item": "100% 茶", "after": {"tags": ["%s"]}}
+    change = Change(**fields)
+    saving.save(change)
+    change.size, change.before = 2**20, {}
+    saving.save(change)
+    twin = Change.objects.create(**fields, size=2**20, before={}, batch=change.batch, at=change.at)
+
+    ours, djangos = Change.objects.filter(pk__in=[change.pk, twin.pk]).order_by("pk").values()
+    assert ours == {**djangos, "id": change.pk}
+
+
+def test_saving_a_row_that_is_gone_does_not_pass_for_success(own):
+    change = Change.objects.create(owner=own.owner, actor=own.actor)
+    Change.objects.filter(pk=change.pk).delete()
+
+    with pytest.raises(ObjectDoesNotExist):
+        saving.save(change)

@@ -147,3 +147,18 @@ def test_a_timeline_entry_sent_again_is_a_retry_for_ten_minutes(owner, me):
         assert agent.add_timeline_entry(**entry)["status"] == "saved"
     assert [entry["date"] for entry in agent.get_timeline()["entries"]] == ["2024-06", "2024-06"]
     assert agent.add_timeline_entry(**entry | {"title": "a | b"})["error"] == "invalid"
+
+
+def test_recall_looks_past_the_first_matches_for_an_entitys_facts(me):
+    for number in range(6):
+        me.remember(statement=f"Tea {number}")
+    wanted = {f"Sometimes has a cup of green tea at about {hour} in the morning" for hour in (7, 8, 9)}
+    for statement in wanted:
+        me.remember(entity="Grace", statement=statement)
+
+    first = me.recall(query="tea", entity="Grace", limit=2)
+    rest = me.recall(query="tea", entity="Grace", limit=2, cursor=first["next_cursor"])
+
+    assert [len(page["facts"]) for page in (first, rest)] == [2, 1]
+    assert {fact["statement"] for fact in first["facts"] + rest["facts"]} == wanted
+    assert rest["next_cursor"] is None

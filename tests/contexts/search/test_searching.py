@@ -97,6 +97,13 @@ def test_remember_on_a_long_page_touches_one_passage(me, owner, no_model):
         assert Signature.objects.filter(model="").count() == 1
 
 
+def test_a_remembered_fact_is_found_by_meaning_before_any_worker_runs(me, model):
+    me.remember(statement="Is allergic to peanuts")
+    me.remember(statement="Keeps bees on the roof")
+
+    assert me.recall(query="蜜蜂")["facts"][0]["statement"] == "Keeps bees on the roof"
+
+
 def test_a_page_with_no_prose_is_found_by_its_title_and_by_nothing_else(owner, me, model, run_jobs):
     me.remember(statement="Has a daughter called Mia")
     run_jobs(owner, queue="embedding")

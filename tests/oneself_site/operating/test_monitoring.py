@@ -70,6 +70,7 @@ def test_a_request_is_logged_by_its_pattern_with_the_client_that_the_proxy_saw(s
     line = log_line_of(server, response)
     assert (line["route"], line["status"], line["client"]) == ("/accounts/login/", 200, "203.0.113.7")
     assert log_line_of(server, http.get("/pcp/v1/pages/a/b"))["route"] == "/pcp/v1/pages/<source>/<slug>"
+    assert log_line_of(server, http.post("/s/some-token/mcp"))["route"] == "/mcp"
     assert "max-age" in response.headers["strict-transport-security"]
 
 
