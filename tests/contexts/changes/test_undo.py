@@ -13,6 +13,7 @@ from contexts.changes.models import Change
 from contexts.pages.models import Fact
 from contexts.sources.models import Source
 from tests.agents import agent_for
+from tests.contexts.files.samples import upload
 
 PLAN = {"source": "profile", "slug": "plan"}
 
@@ -162,3 +163,14 @@ def test_only_the_owner_undoes_and_a_bad_time_undoes_nothing(owner, stranger, me
     assert statements(me) == ["Stays"]
     client.post(url)
     assert statements(me) == []
+
+
+def test_an_uploaded_file_goes_back_too(me, agent, owner, run_jobs):
+    mine, junk = (upload(who, words, "a.txt")["id"] for who, words in [(me, b"Sails a yawl"), (agent, b"Sails junk")])
+    run_jobs(owner, queue="default")
+    assert len(me.search(query="sails", kind="file")["results"]) == 2
+
+    assert undo_it(agent).changed == 1
+
+    assert [hit["id"] for hit in me.search(query="sails", kind="file")["results"]] == [mine]
+    assert me.extract_file(id=junk)["error"] == "not_found"
