@@ -51,6 +51,13 @@ def periods_in(query: str, *, today: date) -> list[Period]:
     return list(dict.fromkeys(found))
 
 
+def without_dates(query: str) -> str:
+    text = query.lower()
+    for pattern, _read in _READERS:
+        text = pattern.sub(" | ", text)
+    return text
+
+
 def _calendar(parts: dict[str, str], today: date) -> list[Period]:
     month = _MONTHS.index(parts["month"][:3]) + 1 if parts["month"][:3] in _MONTHS else _number(parts["month"])
     if parts.get("year"):

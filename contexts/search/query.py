@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date, datetime, time, tzinfo
 
-from contexts.search.analysis import query_terms
-from contexts.search.dates import periods_in
+from contexts.search.analysis import query_terms, topic_terms
+from contexts.search.dates import periods_in, without_dates
 from contexts.search.traits import minute_of
 
 # Bounds the work of a 16 KiB query. The model reads no further either.
@@ -25,6 +25,8 @@ class Query:
     terms: dict[str, int]
     # The first minute of each period that it names, and the first minute after it.
     periods: list[tuple[int, int]]
+    # It names a period and no topic, as "what did I do on 16 June?" does.
+    is_only_a_date: bool
     asks_when: bool
 
 
@@ -40,5 +42,6 @@ def read_query(text: str, *, now: datetime, zone: tzinfo) -> Query:
     return Query(
         terms=counted_terms(text),
         periods=[(midnight(period.start), midnight(period.end)) for period in periods],
+        is_only_a_date=bool(periods) and not topic_terms(without_dates(text)),
         asks_when=bool(_ASKS_WHEN.search(text)),
     )

@@ -27,6 +27,7 @@ CONVERSATION = 0.3  # and the best score in its conversation.
 
 # Shares of the best score, for a passage that
 NAMED_DATE = 0.7  # is from a period that the query names,
+ONLY_A_DATE = 2.5  # or that is all that it names,
 NAMED_SUBJECT = 0.15  # is by or about someone whom it names,
 TELLS_WHEN = 0.3  # tells a time, if it asks when,
 ONLY_ASKS = -0.15  # or ends in a question, and so is less likely to hold an answer.
@@ -59,9 +60,12 @@ def score(scan: Scan, query: Query, *, relevant_closeness: float) -> tuple[Score
         lift[found.rows[subjects[found.rows] == traits.short_key(term)]] += NAMED_SUBJECT
     if query.asks_when:
         lift += np.float32(TELLS_WHEN) * (flags & traits.TELLS_TIME > 0)
+    if query.is_only_a_date:
+        # The words of a date say little against a passage.
+        scores = np.maximum(scores, 0)
     if query.periods:
         timeliness = _timeliness(scan, query)
-        lift += NAMED_DATE * timeliness
+        lift += (ONLY_A_DATE if query.is_only_a_date else NAMED_DATE) * timeliness
         relevant |= timeliness == 1
     return scores / max(float(scores.max()), 1) + lift, relevant
 

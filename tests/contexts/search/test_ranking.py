@@ -83,6 +83,14 @@ def test_ties_go_to_the_older_passage(plain_shelf):
     assert [hit.id for hit in plain_shelf.hits("tea")] == ids[:10]
 
 
+@pytest.mark.parametrize("query", ["16 June 2023", "2023年6月16日", "What did I do on 16 June 2023?"])
+def test_a_query_that_is_only_a_date_puts_that_day_before_its_numbers(shelf, query):
+    shelf.put("notes/garden", *[Entry(f"notes/garden#f{n}", "fact", f"Bed {n} grows crop {n}") for n in range(60)])
+    shelf.note("Swam in the fjord", occurred_at=datetime(2023, 6, 16, 12, tzinfo=UTC))
+
+    assert shelf.find(query)[0] == "Swam in the fjord"
+
+
 def test_one_page_cannot_crowd_out_the_rest(plain_shelf):
     facts = [Entry(f"notes/tea#fact_{number}", "fact", f"Tea tin {number}") for number in range(200)]
     plain_shelf.put("notes/tea", *facts, Entry("notes/tea", "page", "All about tea.\n\n" * 500))
