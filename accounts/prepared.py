@@ -45,16 +45,21 @@ def run(sql: str, parameters: Parameters, *, binary: bool = False) -> list[Any]:
     database, started = connections[DEFAULT_DB_ALIAS], time.monotonic()
     with database.wrap_database_errors:
         rows = _session_of(database).run(sql, parameters, Format.BINARY if binary else Format.TEXT)
-    if database.queries_logged:
-        database.queries_log.append({"sql": sql, "time": f"{time.monotonic() - started:.3f}"})
+    _log(database, sql, started)
     return rows
 
 
 def command(sql: str) -> None:
     """Commands that take no values, sent in one message with the transaction's BEGIN if that is still to come."""
-    database = connections[DEFAULT_DB_ALIAS]
+    database, started = connections[DEFAULT_DB_ALIAS], time.monotonic()
     with database.wrap_database_errors:
         _session_of(database).command(sql)
+    _log(database, sql, started)
+
+
+def _log(database: Any, sql: str, started: float) -> None:
+    if database.queries_logged:
+        database.queries_log.append({"sql": sql, "time": f"{time.monotonic() - started:.3f}"})
 
 
 class _Session:

@@ -9,6 +9,7 @@ import psycopg
 import pytest
 
 from accounts.work import background
+from oneself_site.local.postgres import SUPERUSER
 from tests.support.services import CHECKOUT
 
 ONESELF = [sys.executable, str(CHECKOUT / "manage.py")]
@@ -39,5 +40,7 @@ def empty_instance(services, tmp_path):
     name = f"empty_{secrets.token_hex(4)}"
     with psycopg.connect(services.database_url(), autocommit=True) as connection:
         connection.execute(f"CREATE DATABASE {name}")
-        yield {"DATABASE_URL": services.database_url(name=name), "ONESELF_STORAGE_URL": str(tmp_path / name)}
+    yield {"DATABASE_URL": services.database_url(name=name), "ONESELF_STORAGE_URL": str(tmp_path / name)}
+    # Only a superuser may end an autovacuum that is at work in it.
+    with psycopg.connect(services.database_url(role=SUPERUSER), autocommit=True) as connection:
         connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
