@@ -8,6 +8,7 @@ from datetime import date, datetime, time, tzinfo
 from contexts.search.analysis import query_terms, topic_terms
 from contexts.search.dates import periods_in, without_dates
 from contexts.search.traits import minute_of
+from contexts.search.vocabulary import HAPPENING_TERMS
 
 # Bounds the work of a 16 KiB query. The model reads no further either.
 MOST_TERMS = 400
@@ -42,6 +43,6 @@ def read_query(text: str, *, now: datetime, zone: tzinfo) -> Query:
     return Query(
         terms=counted_terms(text),
         periods=[(midnight(period.start), midnight(period.end)) for period in periods],
-        is_only_a_date=bool(periods) and not topic_terms(without_dates(text)),
+        is_only_a_date=bool(periods) and HAPPENING_TERMS.issuperset(topic_terms(without_dates(text))),
         asks_when=bool(_ASKS_WHEN.search(text)),
     )

@@ -55,9 +55,7 @@ def score(scan: Scan, query: Query, *, relevant_closeness: float) -> tuple[Score
         relevant |= talk.of_earlier((relevant & asks).astype(np.float32)) > 0
 
     lift = np.float32(ONLY_ASKS) * (flags & traits.ENDS_IN_QUESTION > 0)
-    subjects = scan.traits["subject"].astype(np.uint32)
-    for term, found in scan.postings.items():
-        lift[found.rows[subjects[found.rows] == traits.short_key(term)]] += NAMED_SUBJECT
+    lift += np.float32(NAMED_SUBJECT) * _named_subjects(scan)
     if query.asks_when:
         lift += np.float32(TELLS_WHEN) * (flags & traits.TELLS_TIME > 0)
     if query.is_only_a_date:
@@ -131,6 +129,17 @@ def _has_evidence(scan: Scan, relevant_closeness: float) -> Mask:
         if len(found.rows) <= RARE_HOLDERS and not is_lone_character(term):
             evident[found.rows] = True
     return evident
+
+
+def _named_subjects(scan: Scan) -> Scores:
+    """How many of the query's names each row is about. A name is a term that some row opens with."""
+    subjects, named = scan.traits["subject"].astype(np.uint32), np.zeros(len(scan), np.float32)
+    for term, found in scan.postings.items():
+        of_holders = subjects[found.rows]
+        if (opens_with_it := of_holders == traits.short_key(term)).any():
+            # "In the spring Rex was ill" is about Rex too, but "Ada: hello, Rex" is about Ada.
+            named[found.rows[opens_with_it | (of_holders == traits.NONE)]] += 1
+    return named
 
 
 def _timeliness(scan: Scan, query: Query) -> Scores:

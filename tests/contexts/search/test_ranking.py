@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from contexts.access import Access, Tier
 from contexts.search.index import Entry
+from contexts.search.query import read_query
 from tests.cast import access_for
 
 PROFILE = ["Lives in Lisbon", "Allergic to peanuts", "Drives a blue Volvo", "Plays the cello", "我住在杭州西湖附近"]
@@ -89,6 +90,30 @@ def test_a_query_that_is_only_a_date_puts_that_day_before_its_numbers(shelf, que
     shelf.note("Swam in the fjord", occurred_at=datetime(2023, 6, 16, 12, tzinfo=UTC))
 
     assert shelf.find(query)[0] == "Swam in the fjord"
+
+
+@pytest.mark.parametrize(
+    ("query", "is_only_a_date"),
+    [
+        ("What happened yesterday?", True),
+        ("Did I say anything last week?", True),
+        ("昨天发生了什么事", True),
+        ("我上周做了什么", True),
+        ("What happened to Rex yesterday?", False),
+        ("昨天做饭", False),
+        ("What happened?", False),
+    ],
+)
+def test_asking_what_happened_names_no_topic(query, is_only_a_date):
+    assert read_query(query, now=datetime(2026, 3, 5, tzinfo=UTC), zone=UTC).is_only_a_date == is_only_a_date
+
+
+def test_a_passage_is_about_a_name_wherever_it_stands_unless_it_opens_with_another(plain_shelf):
+    plain_shelf.notes("Rex was ill in the spring", "In the spring Rex was ill", "Ada: Rex was ill in spring", "Milk")
+
+    opening, within, by_another = [hit.score for hit in plain_shelf.hits("Was Rex ill?")]
+
+    assert opening == within > by_another + 0.1
 
 
 def test_one_page_cannot_crowd_out_the_rest(plain_shelf):
