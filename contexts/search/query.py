@@ -5,15 +5,16 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date, datetime, time, tzinfo
 
-from contexts.search.analysis import query_terms, topic_terms
+from contexts.search.analysis import query_terms, stem, topic_terms
 from contexts.search.dates import periods_in, without_dates
 from contexts.search.traits import minute_of
-from contexts.search.vocabulary import HAPPENING_TERMS
+from contexts.search.vocabulary import HAPPENING_WORDS
 
 # Bounds the work of a 16 KiB query. The model reads no further either.
 MOST_TERMS = 400
 MOST_PERIODS = 100
 
+_HAPPENING_TERMS = frozenset(map(stem, HAPPENING_WORDS))
 _ASKS_WHEN = re.compile(
     r"^\W*when\b|\bhow long\b|\b(?:what|which) (?:year|month|week|day|date)\b|什么时候|何时|哪一?[天年]|几月|多久",
     re.IGNORECASE,
@@ -43,6 +44,6 @@ def read_query(text: str, *, now: datetime, zone: tzinfo) -> Query:
     return Query(
         terms=counted_terms(text),
         periods=[(midnight(period.start), midnight(period.end)) for period in periods],
-        is_only_a_date=bool(periods) and HAPPENING_TERMS.issuperset(topic_terms(without_dates(text))),
+        is_only_a_date=bool(periods) and _HAPPENING_TERMS.issuperset(topic_terms(without_dates(text))),
         asks_when=bool(_ASKS_WHEN.search(text)),
     )
