@@ -11,7 +11,7 @@ LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LANGUAGE_COOKIE_AGE = 365 * 24 * 60 * 60
 LANGUAGE_COOKIE_SECURE = _services.SESSION_COOKIE_SECURE
-LOCALE_PATHS = sorted(path.parent for path in Path(__file__).parent.parent.glob("locale/*/sources.txt"))
+LOCALE_PATHS = [Path(__file__).parent.parent / "locale"]
 
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 # A message can quote private text, which has no place in a cookie.

@@ -1,12 +1,17 @@
 import re
+import shutil
 from html.parser import HTMLParser
+from pathlib import Path
 
+import polib
 import pytest
+from django.conf import settings
+from django.core.management import call_command
 from django.utils import translation
 
-from scripts import catalogues
-from scripts.catalogues import Catalogue, Message
-
+ROOT = Path(__file__).parents[2]
+LANGUAGES = [translation.to_locale(code) for code, _name in settings.LANGUAGES if code != settings.LANGUAGE_CODE]
+PLACEHOLDER = re.compile(r"%\(\w+\)|%[sd]|\{\w*\}|</?\w+")
 TRANSLATED_BLOCK = re.compile(r"{%\s*(blocktrans(?:late)?|comment)\b.*?{%\s*end\1\s*%}", re.DOTALL)
 TEMPLATE_SYNTAX = re.compile(r"{% block \w+_class %}[^{]*|{%.*?%}|{{.*?}}|{#.*?#}")
 NAMES = re.compile(r"OneSelf|Markdown|\b[A-Z]{2,}\b")
@@ -38,26 +43,60 @@ class BareText(HTMLParser):
             self.found.append(data.strip())
 
 
-@pytest.mark.parametrize("language", catalogues.PLURAL_FORMS)
-@pytest.mark.parametrize("subject", catalogues.subjects())
-def test_every_string_is_translated_and_compiled(subject, language):
-    assert Catalogue(subject, language).faults() == [], f"run: python -m scripts.translate {subject}"
+def catalogue(language, root=ROOT):
+    return root / "oneself_site" / "locale" / language / "LC_MESSAGES" / "django.po"
 
 
-@pytest.mark.parametrize("subject", catalogues.subjects())
-def test_templates_have_no_unmarked_text(subject):
-    templates = [path for path in catalogues.source_files() if path.suffix == ".html"]
-    found = {
-        str(path): bare
-        for path in templates
-        if catalogues.subject_of(path) == subject and (bare := BareText(path.read_text()).found)
-    }
-    assert found == {}
+def forms(entry):
+    return list(entry.msgstr_plural.values()) or [entry.msgstr]
 
 
-def test_every_file_with_text_has_a_catalogue():
-    unclaimed = [path for path in catalogues.source_files() if catalogues.subject_of(path) is None]
-    assert [str(path) for path in unclaimed if path.suffix == ".html" or any(catalogues.messages_in(path))] == []
+def by_key(entries):
+    return {(entry.msgctxt, entry.msgid, entry.msgid_plural): forms(entry) for entry in entries}
+
+
+@pytest.fixture
+def extract(tmp_path, settings, monkeypatch):
+    """Runs makemessages on what the test has put in `tmp_path`, and returns the strings found."""
+
+    def run(language):
+        settings.LOCALE_PATHS = [tmp_path / "oneself_site" / "locale"]
+        monkeypatch.chdir(tmp_path)
+        call_command("makemessages", locale=[language], verbosity=0)
+        return set(by_key(polib.pofile(catalogue(language, tmp_path))))
+
+    return run
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_catalogue_has_every_string_in_use_and_no_other(language, extract, tmp_path):
+    skipped = shutil.ignore_patterns(".*", "__pycache__", "node_modules", "*.png", "*.zip")
+    shutil.copytree(ROOT, tmp_path, ignore=skipped, dirs_exist_ok=True)
+    assert set(by_key(polib.pofile(catalogue(language)))) == extract(language), "run: manage.py makemessages --all"
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_string_is_translated_with_its_placeholders(language):
+    entries = polib.pofile(catalogue(language))
+    assert [entry.msgid for entry in entries if not entry.translated()] == [], "empty or fuzzy"
+    assert [
+        entry.msgid
+        for entry in entries
+        for text in forms(entry)
+        if set(PLACEHOLDER.findall(text)) != set(PLACEHOLDER.findall(entry.msgid_plural or entry.msgid))
+    ] == []
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_compiled_catalogue_is_up_to_date(language):
+    compiled = polib.mofile(str(catalogue(language).with_suffix(".mo")))
+    assert by_key(compiled) == by_key(polib.pofile(catalogue(language))), "run: manage.py compilemessages"
+
+
+def test_templates_have_no_unmarked_text():
+    templates = sorted((ROOT / "templates").rglob("*.html"))
+    assert templates
+    assert {str(path): bare for path in templates if (bare := BareText(path.read_text()).found)} == {}
 
 
 def test_unmarked_text_is_noticed():
@@ -65,18 +104,20 @@ def test_unmarked_text_is_noticed():
     assert BareText(template).found == ["Tip", "Hello"]
 
 
-def test_strings_are_found_as_django_looks_them_up(tmp_path):
+def test_strings_are_found_as_django_looks_them_up(extract, tmp_path):
     template = tmp_path / "page.html"
     template.write_text(
         """{% translate "It's 5%" %} {% translate "May" context "month" %} {% include "x" with a=_("Passed") %}
         {% blocktranslate trimmed count n=1 %}One
           page{% plural %}{{ n }} pages{% endblocktranslate %}"""
     )
-    assert set(catalogues.messages_in(template)) == {
-        Message("It's 5%%"),
-        Message("May", context="month"),
-        Message("Passed"),
-        Message("One page", plural="%(n)s pages"),
+    (tmp_path / "errors.py").write_text('raise GrammarError(gettext_noop("Line %(line)s is wrong."), line=1)')
+    assert extract("zh_Hans") == {
+        (None, "It's 5%%", ""),
+        ("month", "May", ""),
+        (None, "Passed", ""),
+        (None, "One page", "%(n)s pages"),
+        (None, "Line %(line)s is wrong.", ""),
     }
 
 

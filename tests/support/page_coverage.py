@@ -9,7 +9,7 @@ from django.template import TemplateDoesNotExist
 from django.template.loader import get_template
 from django.urls import Resolver404, URLResolver, get_resolver, resolve
 
-from scripts.catalogues import SEARCHED
+OUR_PACKAGES = ("accounts", "agent_api", "contexts", "grants", "mcp_gateway", "oneself_site", "publicsite")
 
 _checked = set()
 
@@ -77,7 +77,7 @@ def _name(view):
 def _shows_a_page(view):
     """Whether the view, or a private helper that it calls, names a template that extends a shell."""
     view = _bare(view)
-    if view.__module__.partition(".")[0] not in SEARCHED:
+    if view.__module__.partition(".")[0] not in OUR_PACKAGES:
         return False
     source = inspect.getsource(view)
     helpers = [getattr(inspect.getmodule(view), name, None) for name in set(re.findall(r"\b_\w+", source))]
