@@ -3,11 +3,11 @@ from celery import shared_task
 from accounts import work
 
 
-@shared_task
+@shared_task(name="accounts.tasks.run_job")
 def run_job(job_id: int) -> None:
     work.run(job_id)
 
 
-@shared_task
+@shared_task(name="accounts.tasks.resend_overdue_jobs")
 def resend_overdue_jobs() -> None:
     work.resend_overdue()

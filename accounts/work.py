@@ -14,12 +14,12 @@ from functools import partial
 from celery import current_app
 from django.db import transaction
 from django.utils import timezone
-from django.utils.module_loading import import_string
 from kombu.exceptions import KombuError
 from redis import RedisError
 
 from accounts import prepared
 from accounts.models import Job
+from accounts.old_job_names import OLD_JOB_NAMES
 
 logger = logging.getLogger(__name__)
 
@@ -35,13 +35,18 @@ class NotYet(Exception):
 
 @dataclass(frozen=True)
 class Work:
+    name: str
     handler: Handler
     queue: str
     delay: float
 
+    @property
+    def stored_names(self) -> list[str]:
+        """What `Job.task` may hold for this work."""
+        return [self.name, *(old for old, name in OLD_JOB_NAMES.items() if name == self.name)]
+
     def enqueue(self, owner_id: int, key: str = "") -> None:
         """Owe this work. Asking again before it starts adds nothing; asking while it runs repeats it."""
-        task = f"{self.handler.__module__}.{self.handler.__name__}"
         now = timezone.now()
         ((job_id, revision),) = prepared.run(
             """
@@ -50,19 +55,35 @@ class Work:
             ON CONFLICT (owner_id, task, key) DO UPDATE SET revision = accounts_job.revision + 1
             RETURNING id, revision
             """,
-            [owner_id, task, key, self.queue, now, now + RESEND_AFTER],
+            [owner_id, self.name, key, self.queue, now, now + RESEND_AFTER],
         )
         if revision == 1:
             transaction.on_commit(partial(_send, job_id, self.queue, self.delay))
 
 
-def background(*, queue: str = "default", delay: float = 0) -> Callable[[Handler], Work]:
+_registry: dict[str, Work] = {}
+
+
+def background(*, name: str, queue: str = "default", delay: float = 0) -> Callable[[Handler], Work]:
     """Make a module-level `handler(owner_id, key)` into work that can be enqueued.
 
     The handler opens its own scopes and must be safe to repeat. To share a queue fairly, it does one batch
-    and enqueues itself for the rest. Jobs store its dotted path, so leave an alias behind if you move it.
+    and enqueues itself for the rest. Queued jobs store `name`, so it must never change. List the handler's
+    module in `CELERY_IMPORTS`.
     """
-    return partial(Work, queue=queue, delay=delay)
+
+    def register(handler: Handler) -> Work:
+        _registry[name] = Work(name, handler, queue, delay)
+        return _registry[name]
+
+    return register
+
+
+def work_named(name: str) -> Work:
+    try:
+        return _registry[OLD_JOB_NAMES.get(name, name)]
+    except KeyError:
+        raise LookupError(f"No handler is registered for the job {name}.") from None
 
 
 def run(job_id: int) -> None:
@@ -71,8 +92,8 @@ def run(job_id: int) -> None:
         job = Job.objects.filter(pk=job_id).first() if alone else None
         if job is None:
             return
-        work: Work = import_string(job.task)
         try:
+            work = work_named(job.task)
             work.handler(job.owner_id, job.key)
         except NotYet:
             return

@@ -9,7 +9,7 @@ from accounts.work import background
 from grants.models import Grant
 
 
-@background()
+@background(name="mail_about_operator_key")
 def tell_owner_of_key(owner_id: int, grant_id: str) -> None:
     grant = Grant.objects.select_related("owner", "actor").get(owner=owner_id, public_id=grant_id)
     with translation.override(grant.owner.language or None):

@@ -11,7 +11,6 @@ os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
 app = Celery("oneself")
 app.config_from_object("django.conf:settings", namespace="CELERY")
-app.autodiscover_tasks()
 # The current application is otherwise known only to the thread that imported this module.
 app.set_default()
 

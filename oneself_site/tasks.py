@@ -17,14 +17,14 @@ from publicsite.sites.activating import purge_activations
 from publicsite.sites.storing import discard_strays
 
 
-@shared_task
+@shared_task(name="oneself_site.tasks.start_upkeep")
 def start_upkeep() -> None:
     call_command("clearsessions")
     for owner_id in User.objects.values_list("pk", flat=True):
         tidy_account.enqueue(owner_id)
 
 
-@background(queue="bulk")
+@background(name="tidy_account", queue="bulk")
 def tidy_account(owner_id: int, key: str) -> None:
     owner = User.objects.get(pk=owner_id)
     with owner_scope(owner_id):

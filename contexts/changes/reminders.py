@@ -29,7 +29,7 @@ def enqueue_due() -> None:
             remind.enqueue(owner.pk)
 
 
-@background()
+@background(name="send_reminder")
 def remind(owner_id: int, key: str) -> None:
     owner = User.objects.get(pk=owner_id)
     if not _is_due(owner):

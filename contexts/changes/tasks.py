@@ -3,6 +3,6 @@ from celery import shared_task
 from contexts.changes.reminders import enqueue_due
 
 
-@shared_task
+@shared_task(name="contexts.changes.tasks.send_daily_emails")
 def send_daily_emails() -> None:
     enqueue_due()

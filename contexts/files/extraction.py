@@ -35,7 +35,7 @@ EXPLANATIONS = {
 }
 
 
-@background()
+@background(name="extract_file")
 def read_file(owner_id: int, id: str) -> None:
     unread = File.objects.filter(owner_id=owner_id, public_id=id, extraction=None).select_related("owner")
     with owner_scope(owner_id):

@@ -78,7 +78,7 @@ def _release_unwanted(owner_id: int, items: set[str]) -> None:
         discard_original.enqueue(owner_id, item)
 
 
-@background()
+@background(name="discard_original")
 def discard_original(owner_id: int, id: str) -> None:
     owner = User.objects.get(pk=owner_id)
     with owner_scope(owner_id):

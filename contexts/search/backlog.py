@@ -22,7 +22,7 @@ def lacks_vector() -> Q:
     return Q(model__lt=model_name()) | Q(model__gt=model_name())
 
 
-@background(queue="embedding")
+@background(name="embed_backlog", queue="embedding")
 def embed_backlog(owner_id: int, _key: str) -> None:
     """One batch, newest first, so that what was just written never waits behind an import."""
     encoder = current_encoder()

@@ -11,7 +11,7 @@ from accounts.work import background
 from grants.models import Grant
 
 
-@background()
+@background(name="mail_about_replay")
 def mail_about_replay(owner_id: int, grant_id: str) -> None:
     grant = Grant.objects.select_related("owner").filter(owner_id=owner_id, public_id=grant_id).first()
     if grant is None or not settings.ONESELF_SENDS_MAIL:

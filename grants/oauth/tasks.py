@@ -14,7 +14,7 @@ IDLE_TOKEN_LIFE = timedelta(days=365)
 EXPIRED_DEVICE_CODE_LIFE = timedelta(days=1)
 
 
-@shared_task
+@shared_task(name="grants.oauth.tasks.sweep")
 def sweep() -> None:
     """Delete dead codes and tokens, and the clients that nobody approved. A blocked client stays blocked."""
     now = timezone.now()

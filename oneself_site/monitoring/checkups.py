@@ -197,7 +197,7 @@ def queues() -> str:
 
 
 def vault() -> str:
-    owed = Job.objects.filter(task=f"{mirror.handler.__module__}.{mirror.handler.__name__}")
+    owed = Job.objects.filter(task__in=mirror.stored_names)
     late = owed.filter(created_at__lt=timezone.now() - timedelta(seconds=LONGEST_WAIT_SECONDS)).count()
     if late:
         raise Problem(

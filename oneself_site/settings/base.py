@@ -88,6 +88,28 @@ WHITENOISE_USE_FINDERS = True
 
 REST_FRAMEWORK = {"UNAUTHENTICATED_USER": None, "URL_FORMAT_OVERRIDE": None}
 
+# Every module that defines a task or a `@background` job. A worker imports them as it starts.
+CELERY_IMPORTS = [
+    "accounts.tasks",
+    "contexts.changes.reminders",
+    "contexts.changes.tasks",
+    "contexts.files.extraction",
+    "contexts.files.originals",
+    "contexts.search.backlog",
+    "contexts.search.tasks",
+    "contexts.transfer.importing.planning",
+    "contexts.transfer.importing.running",
+    "contexts.transfer.vault.checking",
+    "contexts.transfer.vault.closing",
+    "contexts.transfer.vault.mirroring",
+    "grants.oauth.notices",
+    "grants.oauth.tasks",
+    "grants.operator_notice",
+    "oneself_site.tasks",
+    "publicsite.moderation.tasks",
+    "publicsite.sites.storing",
+]
+# A task's name stays the same when its module moves, because queued messages hold it.
 CELERY_BEAT_SCHEDULE = {
     "resend overdue jobs": {"task": "accounts.tasks.resend_overdue_jobs", "schedule": 10},
     "catch up embeddings": {"task": "contexts.search.tasks.catch_up_embeddings", "schedule": 60},

@@ -43,12 +43,12 @@ def exported_releases(owner: User) -> Iterator[tuple[str, str]]:
         yield f"{SITE_RELEASES}{id}.zip", stored_name(owner, id)
 
 
-@background()
+@background(name="discard_site_archive")
 def discard_archive(owner_id: int, id: str) -> None:
     objects.remove(stored_name(User.objects.get(pk=owner_id), id))
 
 
-@background(queue="bulk")
+@background(name="discard_stray_site_files", queue="bulk")
 def discard_strays(owner_id: int, key: str) -> None:
     """Drop the bytes of uploads that a crash cut short."""
     owner = User.objects.get(pk=owner_id)

@@ -8,8 +8,6 @@ from django.utils import timezone
 
 from accounts import work
 from accounts.models import Job
-
-# Jobs are found again by their dotted path.
 from tests.accounts import chores
 
 
@@ -57,6 +55,19 @@ def test_a_failure_waits_and_is_sent_again(owner, sent):
         work.resend_overdue()
         assert job_id in sent
     jobs_of(owner).delete()
+
+
+def test_a_job_without_a_handler_fails_and_backs_off(owner, sent):
+    now = timezone.now()
+    job = Job.objects.create(owner=owner, task="tests.renamed", queue="default", failures=2, resend_at=now)
+
+    with pytest.raises(LookupError, match=r"tests\.renamed"):
+        work.run(job.pk)
+
+    job.refresh_from_db()
+    assert job.failures == 3
+    assert job.resend_at >= now + 4 * work.RESEND_AFTER
+    job.delete()
 
 
 def test_two_workers_never_do_one_job_at_once(owner, sent):

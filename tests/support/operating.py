@@ -29,7 +29,7 @@ def oneself(*arguments, stdin="", **environment):
     )
 
 
-@background()
+@background(name="tests.nothing")
 def nothing(owner_id, key):
     """A job for tests of how jobs are carried."""
 

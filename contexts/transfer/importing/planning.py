@@ -39,7 +39,7 @@ class _Discarded(Exception):
     """The owner gave the import up while it was being read."""
 
 
-@background(queue="bulk")
+@background(name="plan_import", queue="bulk")
 def read_upload(owner_id: int, public_id: str) -> None:
     unread = Import.objects.filter(owner_id=owner_id, public_id=public_id, status=Import.Status.READING)
     with owner_scope(owner_id):

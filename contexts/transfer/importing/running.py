@@ -45,7 +45,7 @@ PAGES_A_STEP = 25
 Kind, Outcome = ImportItem.Kind, ImportItem.Outcome
 
 
-@background(queue="bulk")
+@background(name="run_imports", queue="bulk")
 def run_imports(owner_id: int, _key: str) -> None:
     try:
         more = take_turn(User.objects.get(pk=owner_id))
@@ -55,7 +55,7 @@ def run_imports(owner_id: int, _key: str) -> None:
         run_imports.enqueue(owner_id)
 
 
-@background(queue="bulk")
+@background(name="drop_import_upload", queue="bulk")
 def drop_upload(owner_id: int, public_id: str) -> None:
     try:
         objects.remove_folder(uploads.folder_of(User.objects.get(pk=owner_id), public_id))

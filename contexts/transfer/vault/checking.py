@@ -23,7 +23,7 @@ def rewrite_vault(owner_id: int) -> None:
     check_storage.enqueue(owner_id, _EVERYTHING)
 
 
-@background(queue="bulk")
+@background(name="check_storage", queue="bulk")
 def check_storage(owner_id: int, key: str) -> None:
     owner = User.objects.get(pk=owner_id)
     with owner_scope(owner_id):

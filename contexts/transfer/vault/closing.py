@@ -35,7 +35,7 @@ def delete_account(access: Access) -> bool:
     return True
 
 
-@background(queue="bulk", delay=30)
+@background(name="erase_account", queue="bulk", delay=30)
 def erase_account(owner_id: int, key: str) -> None:
     """Storage goes first, because the job that remembers to do it goes with the rows."""
     with sole_writer(owner_id):

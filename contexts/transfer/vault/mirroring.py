@@ -35,7 +35,7 @@ def note_changed_account(*, instance: User, update_fields: frozenset[str] | None
 
 
 # The delay gathers a burst of writes into one.
-@background(queue="bulk", delay=5)
+@background(name="mirror_vault", queue="bulk", delay=5)
 def mirror(owner_id: int, key: str) -> None:
     turn_ends = time.monotonic() + TURN_SECONDS
     with sole_writer(owner_id):
