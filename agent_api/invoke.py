@@ -37,8 +37,12 @@ def outage_refusals() -> Iterator[None]:
     try:
         yield
     except (OperationalError, InterfaceError) as error:
-        logger.warning("The database is unavailable: %s", type(error.__cause__).__name__)
-        raise Unavailable("The database is unavailable for the moment. Send the same call again shortly.") from error
+        raise database_unavailable(error) from error
+
+
+def database_unavailable(error: Exception) -> Unavailable:
+    logger.warning("The database is unavailable: %s", type(error.__cause__).__name__)
+    return Unavailable("The database is unavailable for the moment. Send the same call again shortly.")
 
 
 def _forbidden(operation: Operation) -> Forbidden:

@@ -13,7 +13,7 @@ from agent_api import API_ROOT
 from agent_api.http import UNDER_HANDLE, refusal_response, under
 from agent_api.openapi import openapi_document
 from agent_api.operation import Operation
-from agent_api.rest import OperationView
+from agent_api.rest.views import OperationView
 from agent_api.table import OPERATIONS
 
 _ROOT = UNDER_HANDLE + API_ROOT.lstrip("/")

@@ -7,6 +7,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
+from starlette.routing import Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from accounts.errors import Invalid, Refusal
@@ -37,7 +38,7 @@ class McpEndpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
-            await self._live(receive, send)
+            await Router(lifespan=lambda _app: self.manager.run())(scope, receive, send)
         elif scope["type"] == "http" and (address := MCP_PATH.fullmatch(scope["path"])):
             await self._serve(address, scope, receive, send)
         else:
@@ -56,13 +57,6 @@ class McpEndpoint:
             await JSONResponse(wrong_method.as_json(), 405, {"Allow": "POST"})(scope, receive, send)
         else:
             await self.manager.handle_request({**scope, ACCESS_KEY: access}, receive, send)
-
-    async def _live(self, receive: Receive, send: Send) -> None:
-        await receive()
-        async with self.manager.run():
-            await send({"type": "lifespan.startup.complete"})
-            await receive()
-        await send({"type": "lifespan.shutdown.complete"})
 
 
 def _access_at(address: re.Match[str], headers: Headers) -> Access:

@@ -31,8 +31,12 @@ def set_published(access: Access, *, published: bool) -> None:
 
 
 def visited_profile(request: HttpRequest, handle: str) -> Profile:
-    """A profile that is off, or whose owner is suspended, is refused exactly as one that does not exist."""
     count_visit(request)
+    return require_open_profile(handle)
+
+
+def require_open_profile(handle: str) -> Profile:
+    """A profile that is off, or whose owner is suspended, is refused exactly as one that does not exist."""
     profile = open_profile(handle)
     if profile is None:
         raise NotFound(_("There is no public profile at this address."))

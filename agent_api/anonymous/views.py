@@ -1,15 +1,14 @@
 from typing import Any
 
-from django.http import HttpResponseBase
-from rest_framework import exceptions
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agent_api.invoke import invoke, outage_refusals
-from agent_api.rest import OperationView, arguments_of
-from publicsite.profiles import visited_profile, visitor_of
+from agent_api.rest.throttling import VisitorThrottle
+from agent_api.rest.views import OperationView
+from contexts.access import Access
+from publicsite.profiles import require_open_profile, visitor_of
 
-# Any page may read it, and since no cookie or key counts here, none gains anything by doing so.
+# Any web page may call these routes. That is safe because they ignore cookies and keys.
 _OPEN_CORS = {
     "Access-Control-Allow-Origin": "*",
     "Access-Control-Allow-Methods": "GET, POST",
@@ -21,20 +20,21 @@ _OPEN_CORS = {
 
 
 class AnonymousView(OperationView):
-    def read(self, request: Request, handle: str, **path: str) -> Response:
-        operation = self.operations.get(request.method or "")
-        if operation is None:
-            raise exceptions.MethodNotAllowed(request.method or "")
-        with outage_refusals():
-            access = visitor_of(visited_profile(request._request, handle))
-        return Response(invoke(access, operation, {**arguments_of(request, operation), **path}))
+    authentication_classes = ()
+    permission_classes = ()
+    throttle_classes = (VisitorThrottle,)
 
-    get = post = put = patch = delete = read  # type: ignore[assignment]
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        # A browser's preflight request is always answered, and is not counted.
+        if request.method != "OPTIONS":
+            super().initial(request, *args, **kwargs)
 
-    def options(self, request: Request, *args: Any, **kwargs: Any) -> Response:  # type: ignore[override]
+    def get_access(self) -> Access:
+        return visitor_of(require_open_profile(self.kwargs["handle"]))
+
+    def options(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         return Response(status=204)
 
-    def finalize_response(self, request: Request, response: HttpResponseBase, *args: Any, **kwargs: Any) -> Any:
-        for name, value in _OPEN_CORS.items():
-            response[name] = value
-        return super().finalize_response(request, response, *args, **kwargs)
+    @property
+    def default_response_headers(self) -> dict[str, str]:
+        return super().default_response_headers | _OPEN_CORS

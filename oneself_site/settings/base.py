@@ -86,7 +86,18 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = ONESELF_REQUEST_BYTES
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
-REST_FRAMEWORK = {"UNAUTHENTICATED_USER": None, "URL_FORMAT_OVERRIDE": None}
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "agent_api.rest.authentication.GrantAuthentication",
+        "agent_api.rest.authentication.OwnerSessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_THROTTLE_CLASSES": ["agent_api.rest.throttling.GrantThrottle"],
+    "DEFAULT_PARSER_CLASSES": ["agent_api.rest.parsers.JSONObjectParser", "rest_framework.parsers.MultiPartParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "agent_api.rest.negotiation.JSONByDefault",
+    "EXCEPTION_HANDLER": "agent_api.rest.exceptions.exception_handler",
+}
 
 # Every module that defines a task or a `@background` job. A worker imports them as it starts.
 CELERY_IMPORTS = [
