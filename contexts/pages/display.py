@@ -6,7 +6,7 @@ from django.utils.safestring import SafeString
 
 from contexts.access import Access
 from contexts.pages import grammar
-from contexts.pages.grammar.facts import find_facts
+from contexts.pages.grammar.facts import find_facts, past_fact_lines
 from contexts.pages.grammar.lines import Part, scan
 from contexts.pages.grammar.timeline import find_entries
 from contexts.pages.kind import PAGE
@@ -43,8 +43,8 @@ def prose_html(
 
 def prose_text(document: grammar.Document) -> str:
     lines = scan(document.body)
-    records = {index for block in find_facts(lines) for index in range(block.start, block.end)}
-    records |= find_entries(lines).keys()
+    records = {index for block in find_facts(lines) for index in block.span}
+    records |= past_fact_lines(lines) | find_entries(lines).keys()
     kept = [line for index, line in enumerate(lines) if index not in records and not line.is_only_comment]
     parts_with_text = {Part.PROSE, *(line.part for line in kept if line.visible.strip() and not line.heading)}
     kept = [line for line in kept if line.part in parts_with_text]

@@ -2,7 +2,7 @@
 
 from .alignment import align
 from .dates import clean_date, expires_at
-from .document import Document, Section, cleaned, parse
+from .document import Document, Section, changed_facts, parse
 from .edits import (
     add_fact,
     add_timeline_entry,
@@ -17,6 +17,7 @@ from .fields import add_tag, remove_tag, set_field
 from .frontmatter import TIERS
 from .links import Link, add_link, remove_link, rewrite_links
 from .merging import merge
+from .redaction import cleaned, without_past_facts
 from .slugs import clean_slug, derive_slug
 from .timeline import TimelineEntry
 
@@ -35,6 +36,7 @@ __all__ = [
     "add_tag",
     "add_timeline_entry",
     "align",
+    "changed_facts",
     "clean_date",
     "clean_slug",
     "cleaned",
@@ -51,4 +53,5 @@ __all__ = [
     "replace_fact",
     "rewrite_links",
     "set_field",
+    "without_past_facts",
 ]

@@ -1,21 +1,20 @@
-"""A whole page, read: everything that is projected from its text, and the form that visitors get."""
+"""A whole page, parsed: everything that is projected from its text."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from . import frontmatter
+from .chunks import Chunk, Prose, read_chunks
 from .errors import TooLarge, check_storable, gettext_noop
-from .facts import FIELDS, Fact, FactBlock, find_facts, read_field
-from .lines import Line, Part, scan, split_lines
-from .links import Link, links_in
-from .timeline import TimelineEntry, find_entries, read_cells
+from .facts import Fact, find_facts, repeated_fact
+from .lines import Part
+from .links import Link
+from .timeline import TimelineEntry, numbered
+from .unread import MAX_WARNINGS
 
-MAX_WARNINGS = 20
-
-_DATED = re.compile(r"\s*+(?:[-*+]\s++\W{0,2}\d{4}|[^|｜]{0,30}\d{4}[^|｜]{0,30}[|｜])")
 _STRAY_FRONTMATTER = re.compile(r"\s*+---[ \t]*+[\r\n]++\w++:")
 
 
@@ -35,17 +34,22 @@ class Document:
     files: tuple[str, ...]
     pinned: bool
     body: str
+    # Those under `## Facts`, which have not ended.
     facts: tuple[Fact, ...]
+    past_facts: tuple[Fact, ...]
     timeline: tuple[TimelineEntry, ...]
     links: tuple[Link, ...]
     sections: tuple[Section, ...]
     comments: tuple[str, ...]
     warnings: tuple[str, ...]
+    # Current and past facts.
+    facts_by_id: dict[str, Fact] = field(repr=False, compare=False)
+    chunks: tuple[Chunk, ...] = field(repr=False, compare=False)
 
 
 def parse(text: str, *, slug: str, max_frontmatter_bytes: int = 65536, max_depth: int = 20) -> Document:
-    check_storable(text)
     page = frontmatter.split(text)
+    check_storable(page.head)
     if len(page.yaml.encode()) > max_frontmatter_bytes:
         raise TooLarge(
             gettext_noop("The frontmatter is over %(limit)s bytes. Move long text into the page's body."),
@@ -53,116 +57,94 @@ def parse(text: str, *, slug: str, max_frontmatter_bytes: int = 65536, max_depth
         )
     root = frontmatter.read(page.yaml, max_depth=max_depth)
     tier = frontmatter.stated_tier(root)
-    first_line = len(split_lines(page.head)) + 1 if page.closing else 1
-    lines = scan(page.body)
-    blocks, entries = find_facts(lines, first_line=first_line), find_entries(lines)
-    in_facts = {index for block in blocks for index in range(block.start, block.end)}
-    quotes = {block.fields.get("quote") for block in blocks}
-    links = (link for index, line in enumerate(lines) if index not in quotes for link, _ in links_in(line))
-    understood = {index for block in blocks for index in block.fields.values()} | entries.keys()
+    chunks = read_chunks(page.body, page.first_body_line)
+    facts = _current_facts(chunks, page.first_body_line)
+    past_facts = _past_facts(chunks, taken=facts)
+    prose = _joined_prose(chunks)
     return Document(
         frontmatter=root.value,
         type=frontmatter.text_field(root, "type") or "note",
-        title=frontmatter.text_field(root, "title") or _first_heading(lines) or slug,
+        title=frontmatter.text_field(root, "title") or _first_heading(prose) or slug,
         tier=tier or "private",
         states_tier=tier is not None,
         tags=frontmatter.list_field(root, "tags"),
         files=frontmatter.list_field(root, "files"),
         pinned=frontmatter.text_field(root, "pinned").lower() in ("true", "yes", "on"),
         body=page.body,
-        facts=tuple(block.fact for block in blocks),
-        timeline=tuple(entries.values()),
-        links=tuple(dict.fromkeys(links)),
-        sections=tuple(_sections(lines, skipped=in_facts | entries.keys())),
-        comments=tuple(_comments(lines)),
-        warnings=tuple(islice(_warnings(page, lines, understood, in_facts, first_line), MAX_WARNINGS)),
+        facts=tuple(facts.values()),
+        past_facts=tuple(past_facts.values()),
+        timeline=tuple(numbered(chain.from_iterable(chunk.timeline for chunk in chunks))),
+        links=tuple(dict.fromkeys(chain.from_iterable(chunk.links for chunk in chunks))),
+        sections=tuple(_sections(prose)),
+        comments=tuple(chain.from_iterable(chunk.comments for chunk in chunks)),
+        warnings=tuple(islice(_warnings(page, chunks, past_facts), MAX_WARNINGS)),
+        facts_by_id=facts | past_facts if past_facts else facts,
+        chunks=chunks,
     )
 
 
-def cleaned(text: str, *, is_expired: Callable[[Fact], bool]) -> str:
-    """The page for visitors: no frontmatter, comments, quotes or expired facts."""
-    lines = scan(frontmatter.split(text).body)
-    shown = {
-        index: line.visible + line.ending
-        for index, line in enumerate(lines)
-        if not line.is_only_comment and not _is_quote(line)
-    }
-    for block in find_facts(lines):
-        for index in range(block.start, block.end):
-            shown.pop(index, None)
-        if not is_expired(block.fact):
-            shown[block.start] = _cleaned_fact(block, lines)
-    body = "".join(shown[index] for index in sorted(shown))
-    return "\n" + body if frontmatter.opens_frontmatter(body) else body
+def changed_facts(old: Document, new: Document) -> tuple[list[Fact], list[Fact]]:
+    """The facts, current or past, that only `old` has, and those that only `new` has. A changed one is in both."""
+    edited = set(old.chunks) ^ set(new.chunks)
+    chunks = [chunk for chunk in (*new.chunks, *old.chunks) if chunk in edited]
+    ids = dict.fromkeys(id for chunk in chunks for id in chain(chunk.facts, chunk.past_facts))
+    pairs = [(was, now) for id in ids if (was := old.facts_by_id.get(id)) != (now := new.facts_by_id.get(id))]
+    return [was for was, _ in pairs if was], [now for _, now in pairs if now]
 
 
-def _is_quote(line: Line) -> bool:
-    """Also true of a quote that a slip of the hand has cut off from its fact."""
-    found = read_field(line) if line.part is Part.FACTS and not line.is_fenced else None
-    return found is not None and found.name == "quote"
+def _current_facts(chunks: Sequence[Chunk], first_line: int) -> dict[str, Fact]:
+    facts: dict[str, Fact] = {}
+    for chunk in chunks:
+        if not facts.keys().isdisjoint(chunk.facts.keys()):
+            block = next(block for block in find_facts(chunk.lines()) if block.fact.id in facts)
+            raise repeated_fact(block.fact.id, line=first_line + block.start)
+        facts |= chunk.facts
+        first_line += chunk.line_count
+    return facts
 
 
-def _cleaned_fact(block: FactBlock, lines: list[Line]) -> str:
-    first, *rest = (lines[index] for name, index in block.fields.items() if name != "quote")
-    bullet = first.visible if first is lines[block.start] else "- " + first.visible.lstrip()
-    return bullet + first.ending + "".join(line.visible + line.ending for line in rest)
+def _past_facts(chunks: Sequence[Chunk], *, taken: dict[str, Fact]) -> dict[str, Fact]:
+    facts: dict[str, Fact] = {}
+    for chunk in chunks:
+        facts |= {id: fact for id, fact in chunk.past_facts.items() if id not in taken and id not in facts}
+    return facts
 
 
-def _first_heading(lines: list[Line]) -> str:
-    return next((line.heading[1] for line in lines if line.heading and line.part is Part.PROSE), "")
+def _joined_prose(chunks: Sequence[Chunk]) -> list[Prose]:
+    groups = [Prose(None, Part.PROSE, [])]
+    for heading, part, lines in chain.from_iterable(chunk.prose for chunk in chunks):
+        if heading:
+            groups.append(Prose(heading, part, []))
+        groups[-1].lines.extend(lines)
+    return groups
 
 
-def _sections(lines: list[Line], *, skipped: set[int]) -> Iterator[Section]:
+def _first_heading(prose: list[Prose]) -> str:
+    for heading, part, lines in prose:
+        # Over plain text, "Past facts" is a heading like any other.
+        if heading and (part is Part.PROSE or (part is Part.PAST and "".join(lines).strip())):
+            return heading[1]
+    return ""
+
+
+def _sections(prose: list[Prose]) -> Iterator[Section]:
     path: list[tuple[int, str]] = []
-    groups: list[tuple[tuple[str, ...], list[str]]] = [((), [])]
-    for index, line in enumerate(lines):
-        if line.heading:
-            path = [*(above for above in path if above[0] < line.heading[0]), line.heading]
-            groups.append((tuple(title for _, title in path), []))
-        elif index not in skipped and not line.is_only_comment and not _is_quote(line):
-            groups[-1][1].append(line.visible)
-    for headings, prose in groups:
-        if text := "\n".join(prose).strip():
-            yield Section(headings, text)
+    for heading, _, lines in prose:
+        if heading:
+            path = [*(above for above in path if above[0] < heading[0]), heading]
+        if text := "\n".join(lines).strip():
+            yield Section(tuple(title for _, title in path), text)
 
 
-def _comments(lines: list[Line]) -> Iterator[str]:
-    comments: list[list[str]] = []
-    for line in lines:
-        for position, (start, end) in enumerate(line.comments):
-            if position or not line.starts_hidden:
-                comments.append([])
-            comments[-1].append(line.text[start:end])
-    for comment in map("\n".join, comments):
-        opener, closer = ("%%", "%%") if comment.startswith("%%") else ("<!--", "-->")
-        if inner := comment.removeprefix(opener).removesuffix(closer).strip():
-            yield inner
-
-
-def _warnings(
-    page: frontmatter.Split, lines: list[Line], understood: set[int], in_facts: set[int], first_line: int
-) -> Iterator[str]:
+def _warnings(page: frontmatter.Split, chunks: Sequence[Chunk], past_facts: dict[str, Fact]) -> Iterator[str]:
     if not page.closing and _STRAY_FRONTMATTER.match(page.body):
         yield "The frontmatter was read as text: it must start on line 1 and end with a line of ---."
-    if lines and lines[-1].closer in ("-->", "%%"):
-        yield f"A comment is never closed, so it hides the rest of the page. Close it with {lines[-1].closer}"
-    for index, line in enumerate(lines):
-        if index in understood or not line.is_plain or not line.visible.strip():
-            continue
-        if index in in_facts:
-            yield f"Line {first_line + index} was not read: a fact has only {', '.join(FIELDS)}, a line each."
-        elif problem := _near_miss(line):
-            yield f"Line {first_line + index} {problem}"
-
-
-def _near_miss(line: Line) -> str | None:
-    if found := read_field(line):
-        if line.part is Part.FACTS and found.name in FIELDS:
-            return "was not read as a fact: a fact is one bullet with a `statement:` line and no blank lines."
-        if found.name == "statement":
-            return "was not read as a fact: facts go under `## Facts`."
-    if line.part is Part.TIMELINE and _DATED.match(line.visible):
-        return "was not read as a timeline entry: write `- YYYY-MM-DD | title | detail` with a real date."
-    if line.visible.startswith("- ") and read_cells(line):
-        return "was not read as a timeline entry: entries go under `## Timeline`."
-    return None
+    if (closer := chunks[-1].closer) in ("-->", "%%"):
+        yield f"A comment is never closed, so it hides the rest of the page. Close it with {closer}"
+    first_line = page.first_body_line
+    for chunk in chunks:
+        yield from (f"Line {first_line + index} {problem}" for index, problem in chunk.warnings)
+        for id, fact in chunk.past_facts.items():
+            if past_facts.get(id) is not fact:
+                yield f"The past fact “{id}” was not read: another fact has its id."
+        first_line += chunk.line_count

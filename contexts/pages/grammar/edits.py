@@ -1,8 +1,11 @@
 """Edits to a page's body. Each changes the lines concerned and leaves every other byte."""
 
+from collections.abc import Sequence
+
 from . import frontmatter
+from .chunks import Chunk, read_chunks
 from .errors import GrammarError, check_storable, excerpt, gettext_noop
-from .facts import Fact, FactBlock, derived_id, field_values, find_facts, read_field
+from .facts import Fact, FactBlock, derived_id, field_values, find_facts, find_past_facts, read_field
 from .fields import set_field
 from .lines import Line, Part, escape, insert, scan
 from .timeline import find_entries, write_entry
@@ -18,11 +21,11 @@ def new_page(*, body: str = "", **fields: object) -> str:
 
 
 def replace_body(text: str, body: str) -> str:
-    """Keep the frontmatter, and the old facts and timeline unless the new body has its own."""
+    """Keep the frontmatter, and the old facts, past facts and timeline unless the new body has its own."""
     check_storable(body)
     page = frontmatter.split(text)
     old = scan(page.body)
-    for part in (Part.FACTS, Part.TIMELINE):
+    for part in (Part.FACTS, Part.PAST, Part.TIMELINE):
         lines = scan(body)
         if not (spans := _records(old, part)) or _records(lines, part):
             continue
@@ -41,29 +44,31 @@ def replace_body(text: str, body: str) -> str:
 
 
 def add_fact(text: str, fact: Fact) -> str:
-    values = field_values(fact)
-    page = frontmatter.split(text)
-    lines = scan(page.body)
-    _check_free(values["id"], find_facts(lines))
-    block = "- " + _field_lines(values, indent="  ", newline=page.newline).lstrip()
-    return page.with_body(_append(lines, Part.FACTS, block, newline=page.newline))
+    """Add it under `## Facts` or, if it has ended, under `## Past facts`."""
+    return _add_fact(text, fact, other_lines=[])
 
 
 def replace_fact(text: str, fact_id: str, fact: Fact) -> str:
-    """Put `fact` where the old one stands. Lines whose value stays the same are not touched."""
+    """Put `fact` where the old one stands, touching only the lines whose value changes.
+
+    A fact that gains or loses `ended` moves to the other section.
+    """
     values, page = field_values(fact), frontmatter.split(text)
-    lines = scan(page.body)
-    blocks = find_facts(lines)
-    block = _block_of(fact_id, blocks)
-    _check_free(values["id"], [other for other in blocks if other is not block])
+    chunks = read_chunks(page.body, page.first_body_line)
+    position, lines, block = _locate(fact_id, chunks)
+    if bool(fact.ended) != bool(block.fact.ended):
+        unread = [lines[index] for index in block.span if index not in block.fields.values()]
+        return _add_fact(remove_fact(text, fact_id), fact, other_lines=unread)
+    if values["id"] != fact_id:
+        _check_free(values["id"], chunks)
     if "id" not in block.fields and fact.id == derived_id(entity=fact.entity, statement=fact.statement):
         values["id"] = ""
     raw = [line.raw for line in lines]
     is_changed = False
     indent = "  "
-    for index in range(block.start, block.end):
+    for index in block.span:
         line, found = lines[index], read_field(lines[index])
-        if found and found.name in values:
+        if found and found.name in values and block.fields.get(found.name, index) == index:
             value = values.pop(found.name)
             is_changed = getattr(fact, found.name) != getattr(block.fact, found.name)
             if not found.has_bullet:
@@ -73,51 +78,77 @@ def replace_fact(text: str, fact_id: str, fact: Fact) -> str:
                 raw[index] = line.rewritten(said if value or found.has_bullet else "")
         elif is_changed and not found:
             raw[index] = line.rewritten("")  # the wrapped remainder of the old value
-    body = "".join(raw)
+    edited = "".join(raw)
     if added := _field_lines(values, indent=indent, newline=page.newline):
         end = block.end - raw[block.start : block.end].count("")
-        body = insert(scan(body), end, added, newline=page.newline)
-    return page.with_body(body)
+        edited = insert(scan(edited), end, added, newline=page.newline)
+    return page.with_body(_with_chunk(chunks, position, edited))
 
 
 def remove_fact(text: str, fact_id: str) -> str:
     page = frontmatter.split(text)
-    lines = scan(page.body)
-    block = _block_of(fact_id, find_facts(lines))
-    return page.with_body(
-        "".join(
-            line.rewritten("") if block.start <= index < block.end and not line.is_only_comment else line.raw
-            for index, line in enumerate(lines)
-        )
-    )
+    chunks = read_chunks(page.body, page.first_body_line)
+    position, lines, block = _locate(fact_id, chunks)
+    edited = "".join(line.without_text() if index in block.span else line.raw for index, line in enumerate(lines))
+    return page.with_body(_with_chunk(chunks, position, edited))
 
 
 def add_timeline_entry(text: str, *, date: str, title: str, detail: str = "") -> str:
     page = frontmatter.split(text)
-    block = write_entry(date=date, title=title, detail=detail) + page.newline
-    return page.with_body(_append(scan(page.body), Part.TIMELINE, block, newline=page.newline))
+    return _add_record(page, Part.TIMELINE, write_entry(date=date, title=title, detail=detail) + page.newline)
+
+
+def _add_fact(text: str, fact: Fact, *, other_lines: list[Line]) -> str:
+    """`other_lines` are those that the person typed inside the fact and that are not its fields."""
+    values, page = field_values(fact), frontmatter.split(text)
+    _check_free(values["id"], read_chunks(page.body, page.first_body_line))
+    block = "- " + _field_lines(values, indent="  ", newline=page.newline).lstrip()
+    block += "".join(f"  {line.visible.strip()}{page.newline}" for line in other_lines if not line.is_only_comment)
+    return _add_record(page, Part.PAST if fact.ended else Part.FACTS, block)
+
+
+def _add_record(page: frontmatter.Split, part: Part, block: str) -> str:
+    chunks = read_chunks(page.body, page.first_body_line)
+
+    def claim(position: int) -> tuple[bool, bool, int]:
+        chunk = chunks[position]
+        records = {Part.FACTS: chunk.facts, Part.PAST: chunk.past_facts, Part.TIMELINE: chunk.timeline}[part]
+        return bool(records), part in chunk.parts, position
+
+    # The last chunk with such records, else the last with the part, else the last of all.
+    position = max(range(len(chunks)), key=claim)
+    edited = _append(chunks[position].lines(), part, block, newline=page.newline)
+    return page.with_body(_with_chunk(chunks, position, edited))
+
+
+def _with_chunk(chunks: Sequence[Chunk], position: int, text: str) -> str:
+    return "".join(text if index == position else chunk.text for index, chunk in enumerate(chunks))
 
 
 def _field_lines(values: dict[str, str], *, indent: str, newline: str) -> str:
     return "".join(f"{indent}{name}: {escape(value)}{newline}" for name, value in values.items() if value)
 
 
-def _block_of(fact_id: str, blocks: list[FactBlock]) -> FactBlock:
-    for block in blocks:
-        if block.fact.id == fact_id:
-            return block
-    raise GrammarError(gettext_noop("This page has no fact “%(id)s”."), id=excerpt(fact_id))
+def _locate(fact_id: str, chunks: Sequence[Chunk]) -> tuple[int, list[Line], FactBlock]:
+    """The position of the chunk that holds the fact, that chunk's lines, and the fact among them."""
+    positions = [position for position, chunk in enumerate(chunks) if fact_id in chunk.facts]
+    positions += [position for position, chunk in enumerate(chunks) if fact_id in chunk.past_facts]
+    if not positions:
+        raise GrammarError(gettext_noop("This page has no fact “%(id)s”."), id=excerpt(fact_id))
+    lines = chunks[positions[0]].lines()
+    blocks = [*find_facts(lines), *find_past_facts(lines)]
+    return positions[0], lines, next(block for block in blocks if block.fact.id == fact_id)
 
 
-def _check_free(fact_id: str, blocks: list[FactBlock]) -> None:
-    if any(block.fact.id == fact_id for block in blocks):
+def _check_free(fact_id: str, chunks: Sequence[Chunk]) -> None:
+    if any(fact_id in chunk.facts or fact_id in chunk.past_facts for chunk in chunks):
         raise GrammarError(gettext_noop("This page already has a fact “%(id)s”. Choose another id."), id=fact_id)
 
 
 def _records(lines: list[Line], part: Part) -> list[range]:
-    if part is Part.FACTS:
-        return [range(block.start, block.end) for block in find_facts(lines)]
-    return [range(index, index + 1) for index in find_entries(lines)]
+    if part is Part.TIMELINE:
+        return [range(index, index + 1) for index in find_entries(lines)]
+    return [block.span for block in (find_facts(lines) if part is Part.FACTS else find_past_facts(lines))]
 
 
 def _append(lines: list[Line], part: Part, block: str, *, newline: str) -> str:

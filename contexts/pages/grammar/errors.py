@@ -19,6 +19,11 @@ class GrammarError(ValueError):
         self.template = template
         self.params = params
 
+    def moved_down(self, lines: int) -> "GrammarError":
+        """The same error, for text that has this many more lines above it."""
+        line = self.params.get("line")
+        return GrammarError(self.template, **self.params | {"line": line + lines}) if isinstance(line, int) else self
+
 
 class TooLarge(GrammarError):
     """The frontmatter is over its size limit."""

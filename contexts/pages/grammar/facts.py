@@ -1,22 +1,33 @@
-"""Facts: bullets of `field: value` lines under `## Facts`."""
+"""Facts: bullets of `field: value` lines under `## Facts` or, once they have ended, `## Past facts`."""
 
 import hashlib
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC
+from typing import Any, NamedTuple
 
-from .dates import expires_at, read_expiry
+from .dates import clean_date, expires_at, read_date, read_expiry
 from .errors import GrammarError, excerpt, gettext_noop, one_line
 from .lines import Line, Part, unescape
 
-FIELDS = ("id", "entity", "statement", "confidence", "valid_until", "key", "quote")
+MAIN_FIELDS = ("id", "entity", "statement", "confidence", "valid_until", "key", "quote")
+# Pages stored by 0.1.0 may use these names freely. So they never open a bullet, and a bad value is only a warning.
+EXTRA_FIELDS = ("since", "ended", "always", "topic", "project", "was")
+FIELDS = MAIN_FIELDS + EXTRA_FIELDS
 
 _FIELD = re.compile(r"(\s*+([-*+]\s++)?([A-Za-z_]++)[ \t]*+[:：](?!//))(.*)", re.DOTALL)
 _BULLET = re.compile(r"\s*+[-*+]\s")
 _ID = re.compile(r"[\w.:-]{1,80}")
 _NOTHING = ("", "null", "~", "none")
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_EXTRA_READERS: dict[str, Callable[[str], object]] = {
+    "since": read_date,
+    "ended": read_date,
+    "always": lambda text: _BOOLEANS.get(text.lower()),
+}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,6 +39,14 @@ class Fact:
     valid_until: str | None = None
     key: str = ""
     quote: str = ""
+    since: str | None = None
+    # Set for a past fact, and only for one.
+    ended: str | None = None
+    always: bool = False
+    topic: str = ""
+    project: str = ""
+    # For the past value of a key: the id that it had, which its successor kept.
+    was: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +66,20 @@ class FactBlock:
     end: int
     fields: dict[str, int] = field(default_factory=dict)
 
+    @property
+    def span(self) -> range:
+        return range(self.start, self.end)
+
+
+class _Bullet(NamedTuple):
+    start: int
+    end: int
+    # The line, name and value of each known field.
+    stated: list[tuple[int, str, str]]
+
+    def states(self, wanted: str) -> bool:
+        return bool({name: value for _, name, value in self.stated}.get(wanted))
+
 
 def new_fact_id() -> str:
     return "fact_" + secrets.token_hex(5)
@@ -62,34 +95,47 @@ def read_field(line: Line) -> FieldLine | None:
     return None
 
 
-def find_facts(lines: list[Line], *, first_line: int = 1) -> list[FactBlock]:
+def is_quote(line: Line) -> bool:
+    """Also true of a quote that a typing slip has cut off from its fact."""
+    found = read_field(line) if line.part in (Part.FACTS, Part.PAST) and not line.is_fenced else None
+    return found is not None and found.name == "quote"
+
+
+def find_facts(lines: list[Line]) -> list[FactBlock]:
+    """The current facts."""
     blocks: dict[str, FactBlock] = {}
-    for start, end, stated in _bullets(lines):
-        values = {name: value for _, name, value in stated}
-        if not values.get("statement"):
-            continue
-        fields: dict[str, int] = {}
-        for index, name, _ in stated:
-            if fields.setdefault(name, index) != index:
-                raise GrammarError(
-                    gettext_noop("Line %(line)s: “%(key)s” is given twice. Keep one."),
-                    line=first_line + index,
-                    key=name,
-                )
-        fact = _read_fact(values, {name: first_line + index for name, index in fields.items()})
-        if fact.id in blocks:
-            raise GrammarError(
-                gettext_noop("Line %(line)s repeats the fact “%(id)s”. Remove it or give it its own id."),
-                line=first_line + start,
-                id=fact.id,
-            )
-        blocks[fact.id] = FactBlock(fact, start, end, fields)
+    for bullet in _bullets(lines, Part.FACTS):
+        if bullet.states("statement"):
+            block = _read_block(bullet, ignored="ended")
+            if blocks.setdefault(block.fact.id, block) is not block:
+                raise repeated_fact(block.fact.id, line=block.start + 1)
     return list(blocks.values())
+
+
+def find_past_facts(lines: list[Line]) -> list[FactBlock]:
+    """Skips a malformed one, because 0.1.0 accepted any text under this heading."""
+    blocks: dict[str, FactBlock] = {}
+    for bullet in _past_bullets(lines):
+        with suppress(GrammarError):
+            if (block := _read_block(bullet)).fact.ended:
+                blocks.setdefault(block.fact.id, block)
+    return list(blocks.values())
+
+
+def past_fact_lines(lines: list[Line]) -> set[int]:
+    """Includes malformed past facts, so that a typing slip does not show one to visitors."""
+    return {index for bullet in _past_bullets(lines) for index in range(bullet.start, bullet.end)}
+
+
+def repeated_fact(fact_id: str, *, line: int) -> GrammarError:
+    return GrammarError(
+        gettext_noop("Line %(line)s repeats the fact “%(id)s”. Remove it or give it its own id."), line=line, id=fact_id
+    )
 
 
 def field_values(fact: Fact) -> dict[str, str]:
     """The fact as it is to be written, checked so that it reads back as itself and nothing more."""
-    values = {name: getattr(fact, name) for name in FIELDS}
+    values = {name: getattr(fact, name) for name in FIELDS} | {"always": "true" if fact.always else ""}
     values = {name: "" if v is None else one_line(str(v), field=name) for name, v in values.items()}
     if not values["statement"]:
         raise GrammarError(gettext_noop("“%(field)s” cannot be empty."), field="statement")
@@ -102,37 +148,64 @@ def field_values(fact: Fact) -> dict[str, str]:
         raise GrammarError(gettext_noop("Confidence must be a number from 0 to 1."))
     if values["valid_until"]:
         expires_at(values["valid_until"], UTC)
-    return values
+    return values | {name: clean_date(values[name]) for name in ("since", "ended") if values[name]}
 
 
-def _bullets(lines: list[Line]) -> Iterator[tuple[int, int, list[tuple[int, str, str]]]]:
-    """Each bullet that starts with a fact's field: its span, and (line, name, value) of its known fields."""
+def _past_bullets(lines: list[Line]) -> Iterator[_Bullet]:
+    return (bullet for bullet in _bullets(lines, Part.PAST) if bullet.states("statement") and bullet.states("ended"))
+
+
+def _bullets(lines: list[Line], part: Part) -> Iterator[_Bullet]:
+    """Each bullet in the part that starts with one of a fact's main fields."""
     start = end = 0
     stated: list[tuple[int, str, str]] = []
     for index, line in enumerate(lines):
-        if line.is_only_comment or not (stated or line.part is Part.FACTS):
+        if not (stated or line.part is part) or line.is_only_comment:
             continue
         found = read_field(line) if line.is_plain else None
         if stated and not _continues(line, found):
-            yield start, end, stated
+            yield _Bullet(start, end, stated)
             stated = []
-        if found and found.name in FIELDS and (stated or found.has_bullet):
+        if found and (found.name in FIELDS if stated else found.has_bullet and found.name in MAIN_FIELDS):
             start = start if stated else index
             stated.append((index, found.name, found.value))
         end = index + 1
     if stated:
-        yield start, end, stated
+        yield _Bullet(start, end, stated)
 
 
 def _continues(line: Line, found: FieldLine | None) -> bool:
     if not line.is_plain or not line.visible.strip():
         return False
-    if found and not found.has_bullet and (found.name in FIELDS or found.label.islower()):
+    if found and not found.has_bullet and (found.name in MAIN_FIELDS or found.label.islower()):
         return True
     return line.visible[0].isspace() and not _BULLET.match(line.visible)
 
 
-def _read_fact(values: dict[str, str], numbers: dict[str, int]) -> Fact:
+def _read_block(bullet: _Bullet, *, ignored: str = "") -> FactBlock:
+    fields: dict[str, int] = {}
+    values: dict[str, str] = {}
+    extras: dict[str, Any] = {}
+    for index, name, value in bullet.stated:
+        if name in MAIN_FIELDS:
+            if name in fields:
+                raise GrammarError(
+                    gettext_noop("Line %(line)s: “%(key)s” is given twice. Keep one."), line=index + 1, key=name
+                )
+            fields[name], values[name] = index, value
+        elif name not in fields and name != ignored and (extra := _read_extra(name, value)) is not None:
+            fields[name], extras[name] = index, extra
+    fact = _read_fact(values, {name: index + 1 for name, index in fields.items()}, extras)
+    return FactBlock(fact, bullet.start, bullet.end, fields)
+
+
+def _read_extra(name: str, value: str) -> object:
+    """None if the value is not valid."""
+    reader = _EXTRA_READERS.get(name)
+    return reader(_unquoted(value)) if reader else value
+
+
+def _read_fact(values: dict[str, str], numbers: dict[str, int], extras: dict[str, Any]) -> Fact:
     entity, statement = values.get("entity", ""), values["statement"]
     fact_id = _unquoted(values.get("id", "")) or derived_id(entity=entity, statement=statement)
     if not _ID.fullmatch(fact_id):
@@ -156,6 +229,7 @@ def _read_fact(values: dict[str, str], numbers: dict[str, int]) -> Fact:
         valid_until=valid_until,
         key=values.get("key", ""),
         quote=values.get("quote", ""),
+        **extras,
     )
 
 

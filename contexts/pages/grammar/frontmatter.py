@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from .errors import GrammarError, check_storable, excerpt, gettext_noop
-from .lines import newline_of
+from .lines import newline_of, split_lines
 
 TIERS = ("public", "recruiter", "friend", "private")
 BOM = "\ufeff"
@@ -37,8 +37,12 @@ class Split:
         return self.opening + self.yaml + self.closing
 
     @property
+    def first_body_line(self) -> int:
+        return len(split_lines(self.head)) + 1 if self.closing else 1
+
+    @property
     def newline(self) -> str:
-        return newline_of(self.opening + self.body)
+        return newline_of(self.opening if self.closing else self.body)
 
     def with_body(self, body: str) -> str:
         if not self.closing:

@@ -18,10 +18,18 @@ Span = tuple[int, int]
 class Part(Enum):
     PROSE = "prose"
     FACTS = "Facts"
+    PAST = "Past facts"
     TIMELINE = "Timeline"
 
 
-_PARTS = {"facts": Part.FACTS, "事实": Part.FACTS, "timeline": Part.TIMELINE, "时间线": Part.TIMELINE}
+_PARTS = {
+    "facts": Part.FACTS,
+    "事实": Part.FACTS,
+    "past facts": Part.PAST,
+    "过去的事实": Part.PAST,
+    "timeline": Part.TIMELINE,
+    "时间线": Part.TIMELINE,
+}
 
 
 @dataclass(slots=True)
@@ -55,10 +63,13 @@ class Line:
         return bool(self.comments) and not self.visible.strip()
 
     def rewritten(self, visible: str) -> str:
-        """The line saying something else. Its comments stay, or one left open would be exposed."""
+        """The line with other text. Its comments stay, because removing a comment's opener would expose the rest."""
         if not self.comments:
             return visible + self.ending if visible else ""
         return f"{visible} {self.hidden}{self.ending}" if visible else self.hidden + self.ending
+
+    def without_text(self) -> str:
+        return self.raw if self.is_only_comment else self.rewritten("")
 
 
 def split_lines(text: str) -> list[str]:
@@ -71,10 +82,9 @@ def newline_of(text: str) -> str:
     return found[0] if found else "\n"
 
 
-def scan(body: str) -> list[Line]:
+def scan(body: str, part: Part = Part.PROSE) -> list[Line]:
     lines = []
     fence = comment_closer = ""
-    part = Part.PROSE
     for raw in split_lines(body):
         text = raw.rstrip("\r\n")
         line = Line(text, raw[len(text) :], text, starts_hidden=bool(comment_closer))

@@ -3,7 +3,8 @@
 import hashlib
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from .dates import clean_date, read_date
 from .errors import GrammarError, gettext_noop, one_line
@@ -22,17 +23,20 @@ class TimelineEntry:
 
 
 def find_entries(lines: list[Line]) -> dict[int, TimelineEntry]:
-    """The entries by the index of their line."""
+    """The entries by the index of their line. Equal entries share an id until `numbered` parts them."""
     entries = {}
-    seen: Counter[str] = Counter()
     for index, line in enumerate(lines):
         if line.part is Part.TIMELINE and line.is_plain and (cells := read_cells(line)):
             entry_id = "entry_" + hashlib.sha256("\n".join(cells).encode()).hexdigest()[:10]
-            seen[entry_id] += 1
-            if seen[entry_id] > 1:
-                entry_id += f"_{seen[entry_id]}"
             entries[index] = TimelineEntry(id=entry_id, date=cells[0], title=cells[1], detail=cells[2])
     return entries
+
+
+def numbered(entries: Iterable[TimelineEntry]) -> Iterator[TimelineEntry]:
+    seen: Counter[str] = Counter()
+    for entry in entries:
+        seen[entry.id] += 1
+        yield entry if seen[entry.id] == 1 else replace(entry, id=f"{entry.id}_{seen[entry.id]}")
 
 
 def read_cells(line: Line) -> tuple[str, str, str] | None:

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from .facts import find_facts
+from .facts import find_facts, find_past_facts
 from .lines import Line, Part, scan, split_lines
 from .timeline import find_entries
 
@@ -41,16 +41,19 @@ def line_units(text: str) -> list[Unit]:
 
 def body_units(body: str) -> list[Unit]:
     lines = scan(body)
-    blocks = {block.start: block for block in find_facts(lines)}
+    current = find_facts(lines)
+    blocks = {block.start: block for block in (*current, *find_past_facts(lines))}
     entries = find_entries(lines)
-    keys = Counter((block.fact.entity, block.fact.key) for block in blocks.values())
+    keys = Counter((block.fact.entity, block.fact.key) for block in current)
     units, index = [], 0
     while index < len(lines):
         if block := blocks.get(index):
             fact, held = block.fact, lines[block.start : block.end]
             # A keyed fact is the same fact under a new id, so two new homes clash instead of both standing.
             name: tuple[str, ...] | None = (fact.id,) if "id" in block.fields else None
-            if fact.key and keys[fact.entity, fact.key] == 1:
+            if fact.ended:
+                name = ("past", "fact", fact.id)  # three parts, so that it is no entity and key
+            elif fact.key and keys[fact.entity, fact.key] == 1:
                 name = (fact.entity, fact.key)
             words, raw = "\n".join(line.text for line in held), "".join(line.raw for line in held)
             units.append(Unit(words, raw, Sort.RECORD, name))
