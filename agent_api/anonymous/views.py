@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.http import HttpRequest
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -32,7 +33,7 @@ class AnonymousView(OperationView):
     def get_access(self) -> Access:
         return visitor_of(require_open_profile(self.kwargs["handle"]))
 
-    def options(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+    def options(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Response:
         return Response(status=204)
 
     @property

@@ -22,7 +22,7 @@ class OwnerSessionAuthentication(SessionAuthentication):
     """The owner's session cookie. It counts only for the operations that no agent may call."""
 
     def authenticate(self, request: Request) -> tuple[User, None] | None:
-        if not request.parser_context["view"].owner_only:  # type: ignore[index]
+        if not request.parser_context["view"].owner_only:
             return None
         signed_in = super().authenticate(request)
         if signed_in and _handle(request) not in (None, signed_in[0].handle):
