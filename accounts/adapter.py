@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.addresses import absolute
 from accounts.handles import clean_handle
-from accounts.recency import signed_in_recently
+from accounts.reauthentication import signed_in_recently
 from accounts.signup.models import Mode
 from accounts.signup.policy import current_mode
 

@@ -5,10 +5,10 @@ class AccountsConfig(AppConfig):
     name = "accounts"
 
     def ready(self) -> None:
-        from accounts.holdings import LeftOut, Listed, hold
         from accounts.models import Actor, Job, RetiredHandle, Usage
+        from accounts.table_rules import LeftOut, Listed, register_table
 
-        hold(Actor, export=Listed("actors", ("id", "kind", "label")))
-        hold(Usage, export=LeftOut("counted again from the content"))
-        hold(Job, export=LeftOut("work in progress"))
-        hold(RetiredHandle, export=LeftOut("belongs to no account"))
+        register_table(Actor, export=Listed("actors", ("id", "kind", "label")))
+        register_table(Usage, export=LeftOut("counted again from the content"))
+        register_table(Job, export=LeftOut("work in progress"))
+        register_table(RetiredHandle, export=LeftOut("belongs to no account"))

@@ -94,7 +94,7 @@ class Usage(models.Model):
 
 
 class Job(models.Model):
-    """Background work that is still owed. See `accounts.work`."""
+    """Background work that is still owed. See `accounts.jobs`."""
 
     owner = models.ForeignKey(User, models.CASCADE, db_index=False, related_name="+")
     task = models.CharField(max_length=200)

@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 
 from accounts import prepared
 from accounts.errors import PayloadTooLarge
-from accounts.holdings import holdings
 from accounts.models import Usage, User
+from accounts.table_rules import table_rules
 
 
 def lock_account(owner: User) -> None:
@@ -58,7 +58,7 @@ def recount(owner: User) -> None:
     """Set the account's usage from what its tables hold."""
     lock_account(owner)
     totals: Counter[str] = Counter(bytes=0, passages=0)
-    for holding in holdings():
+    for holding in table_rules():
         if holding.counts:
             rows = holding.model._base_manager.filter(**{holding.owner_path: owner})
             totals.update({field: amount or 0 for field, amount in rows.aggregate(**holding.counts).items()})

@@ -1,13 +1,13 @@
 from celery import shared_task
 
-from accounts import work
+from accounts import jobs
 
 
 @shared_task(name="accounts.tasks.run_job")
 def run_job(job_id: int) -> None:
-    work.run(job_id)
+    jobs.run(job_id)
 
 
 @shared_task(name="accounts.tasks.resend_overdue_jobs")
 def resend_overdue_jobs() -> None:
-    work.resend_overdue()
+    jobs.resend_overdue()

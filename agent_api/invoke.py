@@ -11,9 +11,9 @@ from accounts.errors import Forbidden, Unavailable
 from accounts.tenancy import owner_scope
 from agent_api.operation import Operation
 from agent_api.validation import validate
-from contexts.access import Access
+from contexts.core.access import Access
 from contexts.search.embedding import embed_query
-from grants.receipts.recording import record_receipt
+from grants.receipts.services import record_receipt
 
 logger = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ from typing import Annotated, Any, get_type_hints
 from pydantic import BaseModel, Field, create_model
 
 from agent_api.schemas import plain_input_schema, without_references
-from contexts.access import Access, Level
-from contexts.arguments import Given
-from contexts.results import Result
+from contexts.core.access import Access, Level
+from contexts.core.arguments import Arguments
+from contexts.core.results import Result
 
 # What `invoke` passes by itself.
 _NOT_ARGUMENTS = ("access", "vector")
@@ -113,7 +113,7 @@ class Operation:
                 about = Field(alias=outside, description=self.explains.get(outside) or _GLOSSARY.get(outside))
                 default = ... if parameter.default is parameter.empty else parameter.default
                 fields[name] = (Annotated[hints[name], about], default)
-        return create_model(self.name, __base__=Given, **fields)
+        return create_model(self.name, __base__=Arguments, **fields)
 
     @cached_property
     def input_schema(self) -> dict[str, Any]:

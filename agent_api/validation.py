@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 from accounts.errors import Invalid
 from agent_api.operation import Operation
 from agent_api.schemas import Schema
-from contexts.arguments import require_storable
+from contexts.core.arguments import require_storable
 
 MOST_PROBLEMS = 5
 

@@ -13,10 +13,11 @@ import numpy as np
 from django.utils import timezone
 
 from accounts.tenancy import owner_scope
-from contexts.access import Tier
-from contexts.search import scoring, traits
+from contexts.core.access import Tier
+from contexts.core.vector import Vector
+from contexts.search import attributes, scoring
 from contexts.search.analysis import terms
-from contexts.search.embedding import Vector, current_baseline, embed_query
+from contexts.search.embedding import current_baseline, embed_query
 from contexts.search.index import Entry, index_item
 from contexts.search.query import read_query
 from contexts.search.scan import Postings, Scan
@@ -69,7 +70,7 @@ class Corpus:
                 postings[term].append((row, count))
             records.append(
                 row.to_bytes(8)
-                + traits.pack(
+                + attributes.pack(
                     entry_id=entry.id,
                     item_key=row,
                     text=entry.text,
@@ -78,7 +79,7 @@ class Corpus:
                     length=counts.total(),
                 )
             )
-        return np.frombuffer(b"".join(records), traits.TRAITS), postings
+        return np.frombuffer(b"".join(records), attributes.TRAITS), postings
 
 
 class CorpusMaker:

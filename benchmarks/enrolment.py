@@ -12,9 +12,9 @@ def enrol() -> dict[str, Any]:
     from django.db import transaction
 
     from accounts.models import User
-    from accounts.opening import open_account
+    from accounts.services import open_account
     from accounts.tenancy import owner_scope
-    from contexts.access import Access
+    from contexts.core.access import Access
     from grants.keys import create_api_key
 
     handle = f"bench-{secrets.token_hex(5)}"

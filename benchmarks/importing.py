@@ -88,8 +88,8 @@ def import_on_the_web(instance: Instance, owner: Owner, path: Path) -> int:
 
     from accounts.models import User
     from accounts.tenancy import owner_scope
-    from contexts.transfer.importing.managing import tally
-    from contexts.transfer.models import Import
+    from contexts.features.imports.models import Import
+    from contexts.features.imports.selectors import tally
 
     def wait_for(status: str) -> Import:
         while True:

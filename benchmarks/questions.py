@@ -9,7 +9,7 @@ from typing import Any
 from benchmarks.harness import CHECKOUT, Agent, Instance, running_instance
 from benchmarks.report import print_table
 
-OWN_PAIRS = CHECKOUT / "tests/contexts/choices/question-pairs.tsv"
+OWN_PAIRS = CHECKOUT / "tests/contexts/kinds/choices/question-pairs.tsv"
 OPTIONS = [{"label": "Yes"}, {"label": "No"}]
 
 Pair = dict[str, str]

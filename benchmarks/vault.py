@@ -11,15 +11,20 @@ BODY = "Notes on sailing, part {}. It took up most of that spring, and I would d
 
 
 def measure(owner_id: int, *, pages: int, versions: int) -> None:
-    from accounts import objects
+    from accounts import object_storage
     from accounts.models import Job, User
     from accounts.tenancy import owner_scope
-    from contexts.access import Access
-    from contexts.pages.writing import put_page
-    from contexts.transfer.vault import closing, exporting, layout, mirroring, rebuilding
+    from contexts.core.access import Access
+    from contexts.features.vault import layout
+    from contexts.features.vault.services import mirror
+    from contexts.features.vault.services.account_deletion import delete_account
+    from contexts.features.vault.services.export import export_chunks
+    from contexts.features.vault.services.mirror import update_mirror
+    from contexts.features.vault.services.rebuild import rebuild
+    from contexts.kinds.pages.services.pages import put_page
 
     owner = User.objects.get(pk=owner_id)
-    folder, rows = objects.folder_of(owner), []
+    folder, rows = object_storage.folder_of(owner), []
 
     def write(slugs: list[str]) -> None:
         """The job is taken back, so that the mirror runs in this process, where it can be timed."""
@@ -35,20 +40,20 @@ def measure(owner_id: int, *, pages: int, versions: int) -> None:
         work()
         rows.append([name, time.perf_counter() - started, time.process_time() - busy])
 
-    mirroring.TURN_SECONDS = 3600
+    mirror.TURN_SECONDS = 3600
     write([f"page-{number}" for number in range(pages)])
-    timed(f"mirror {pages:,} new pages", lambda: mirroring.mirror.handler(owner_id, ""))
+    timed(f"mirror {pages:,} new pages", lambda: update_mirror.handler(owner_id, ""))
     write(["busy"] * versions)
-    mirroring.mirror.handler(owner_id, "")
+    update_mirror.handler(owner_id, "")
     write(["busy"])
-    timed(f"mirror one write to a page with {versions:,} versions", lambda: mirroring.mirror.handler(owner_id, ""))
-    assert len(objects.contents(layout.vault_folder(owner))) == 2 * pages + versions + 3
-    timed("export", lambda: sum(map(len, exporting.export_chunks(owner))))
+    timed(f"mirror one write to a page with {versions:,} versions", lambda: update_mirror.handler(owner_id, ""))
+    assert len(object_storage.contents(layout.vault_folder(owner))) == 2 * pages + versions + 3
+    timed("export", lambda: sum(map(len, export_chunks(owner))))
     with owner_scope(owner_id):
         User.objects.filter(pk=owner_id).delete()
-    timed("rebuild", lambda: rebuilding.rebuild(folder))
+    timed("rebuild", lambda: rebuild(folder))
     again = User.objects.get(handle=owner.handle)
-    timed("delete the account", lambda: closing.delete_account(Access.of_owner(again)))
+    timed("delete the account", lambda: delete_account(Access.of_owner(again)))
     print_table(["", "seconds", "of which Python's processor time"], rows)
 
 

@@ -5,7 +5,7 @@ class GrantsConfig(AppConfig):
     name = "grants"
 
     def ready(self) -> None:
-        from accounts.holdings import LeftOut, Listed, hold
+        from accounts.table_rules import LeftOut, Listed, register_table
         from grants import credentials, keys
         from grants.models import ApiKey, Grant, Receipt
 
@@ -19,6 +19,6 @@ class GrantsConfig(AppConfig):
             "created_at",
             "expires_at",
         )
-        hold(Grant, export=Listed("grants", (*grant_fields, "revoked_at")))
-        hold(ApiKey, export=LeftOut("a credential"), owner_path="grant__owner")
-        hold(Receipt, export=Listed("receipts", ("at", "actor__label", "operation", "seen")))
+        register_table(Grant, export=Listed("grants", (*grant_fields, "revoked_at")))
+        register_table(ApiKey, export=LeftOut("a credential"), owner_path="grant__owner")
+        register_table(Receipt, export=Listed("receipts", ("at", "actor__label", "operation", "seen")))

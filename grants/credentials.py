@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from accounts.errors import Forbidden, Unauthorized
 from accounts.ratelimit import count_call
-from contexts.access import Access
+from contexts.core.access import Access
 from grants.models import Grant
 
 # Takes a token and the path that it was sent to. Gives its grant, with `owner` and `actor` selected, or None.

@@ -5,14 +5,14 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 
-from contexts.access import Access
-from contexts.arguments import one_page_of
-from contexts.compiled import compiled
-from contexts.results import Listing, Result, Written
-from contexts.states import Moment
+from contexts.core.access import Access
+from contexts.core.arguments import one_page_of
+from contexts.core.results import Listing, Result, Written
+from contexts.core.sql_cache import compiled
+from contexts.core.states import Moment
 from grants.credentials import digest
 from grants.models import ApiKey, Grant
-from grants.terms import Terms, make_grant, read_rule, revoke_grant
+from grants.services import Terms, make_grant, read_rule, revoke_grant
 
 PREFIX = "osk_"
 

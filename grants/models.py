@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from accounts.models import Actor
 from accounts.tenancy import OwnedModel, RowPolicy
-from contexts.access import Access, Level, Role, Rule, Tier
+from contexts.core.access import Access, Level, Role, Rule, Tier
 
 
 class Grant(models.Model):

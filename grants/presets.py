@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from django.utils.translation import gettext_lazy as _
 
-from contexts.access import EVERY_SOURCE, Level, Rule, Tier
+from contexts.core.access import EVERY_SOURCE, Level, Rule, Tier
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise

@@ -1,7 +1,7 @@
 """What a credential may know about itself."""
 
-from contexts.access import Access
-from contexts.results import Result
+from contexts.core.access import Access
+from contexts.core.results import Result
 
 
 class Right(Result):

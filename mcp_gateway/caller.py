@@ -5,7 +5,7 @@ from typing import Any, cast
 from mcp.server.context import ServerRequestContext
 from starlette.requests import Request
 
-from contexts.access import Access
+from contexts.core.access import Access
 
 ACCESS_KEY = "oneself.access"
 

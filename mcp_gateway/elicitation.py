@@ -18,10 +18,10 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from accounts.errors import Conflict
 from agent_api.invoke import invoke
 from agent_api.table import operation_named
-from contexts.access import Access
-from contexts.choices.asking import RESEMBLANCE, is_worth_showing
-from contexts.choices.models import QUESTION_LIFETIME
-from contexts.choices.state import DECLINE, RETHINK
+from contexts.core.access import Access
+from contexts.kinds.choices.services.questions import RESEMBLANCE, is_worth_showing
+from contexts.kinds.choices.state import DECLINE, RETHINK
+from contexts.kinds.choices.visibility import QUESTION_LIFETIME
 from mcp_gateway.caller import Context, access_of
 
 Answer = dict[str, Any]

@@ -12,12 +12,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from accounts.errors import Invalid, Refusal
 from agent_api.http import refusal_headers
-from contexts.access import Access
+from contexts.core.access import Access
 from grants.credentials import authenticate, token_in
 from mcp_gateway.caller import ACCESS_KEY
 from mcp_gateway.server import build_server
 from mcp_gateway.threads import in_thread
-from publicsite.sharing import reader_of
+from publicsite.selectors.share_links import reader_of
 
 # A share link carries its token in the address, so that its reader has one thing to paste.
 MCP_PATH = re.compile(r"(?:/u/(?P<handle>[^/]+)|/s/(?P<token>[^/]+))?(?P<resource>/mcp/?)")

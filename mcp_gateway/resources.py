@@ -8,7 +8,7 @@ from mcp.shared.exceptions import MCPError
 from accounts.errors import Refusal
 from agent_api.invoke import invoke
 from agent_api.operation import Operation
-from contexts.notes import overviews
+from contexts.kinds.notes.selectors import overviews
 from mcp_gateway.caller import Context, access_of
 from mcp_gateway.threads import in_thread
 

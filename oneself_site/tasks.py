@@ -3,18 +3,18 @@
 from celery import shared_task
 from django.core.management import call_command
 
+from accounts.jobs import background
 from accounts.models import User
 from accounts.quotas import recount
 from accounts.tenancy import owner_scope
-from accounts.work import background
-from contexts.changes.purge import purge
-from contexts.choices.asking import purge_questions
-from contexts.transfer.importing.managing import tidy_imports
-from contexts.transfer.vault.checking import check_storage
-from grants.receipts.recording import purge_receipts
+from contexts.changes.services.purge import purge
+from contexts.features.imports.services.imports import tidy_imports
+from contexts.features.vault.services.check import check_storage
+from contexts.kinds.choices.services.questions import purge_questions
+from grants.receipts.services import purge_receipts
 from publicsite.moderation.retention import purge_cases
-from publicsite.sites.activating import purge_activations
-from publicsite.sites.storing import discard_strays
+from publicsite.sites.services.activations import purge_activations
+from publicsite.sites.storage import discard_strays
 
 
 @shared_task(name="oneself_site.tasks.start_upkeep")

@@ -5,13 +5,14 @@ class PublicSiteConfig(AppConfig):
     name = "publicsite"
 
     def ready(self) -> None:
-        from accounts.holdings import LeftOut, Listed, hold
-        from contexts.files.serving import admit_visitors
+        from accounts.table_rules import LeftOut, Listed, register_table
+        from contexts.kinds.files.downloads import admit_visitors
         from grants.credentials import accept_tokens
-        from publicsite import profiles, sharing
         from publicsite.models import Profile, ShareLink
+        from publicsite.selectors.profiles import visitor_access
+        from publicsite.selectors.share_links import find_grant
 
-        accept_tokens(sharing.find_grant)
-        admit_visitors(profiles.visitor_access)
-        hold(Profile, export=Listed("profile", ("name", "headline", "is_indexed", "published_at")))
-        hold(ShareLink, export=LeftOut("a credential"), owner_path="grant__owner")
+        accept_tokens(find_grant)
+        admit_visitors(visitor_access)
+        register_table(Profile, export=Listed("profile", ("name", "headline", "is_indexed", "published_at")))
+        register_table(ShareLink, export=LeftOut("a credential"), owner_path="grant__owner")

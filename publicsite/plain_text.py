@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from django.db.models import Q
 
-from contexts.access import Access
-from contexts.pages.kind import PAGE
-from contexts.pages.lookup import visible_facts, visible_pages
-from contexts.pages.models import TimelineEntry
-from contexts.results import Seen
+from contexts.core.access import Access
+from contexts.core.results import Seen
+from contexts.kinds.pages.kind import PAGE
+from contexts.kinds.pages.models import TimelineEntry
+from contexts.kinds.pages.visibility import visible_facts, visible_pages
 from publicsite.models import Profile
-from publicsite.portrait import INTRODUCTION_SLUGS
+from publicsite.selectors.content import INTRODUCTION_SLUGS
 
 MOST_RECORDS = 500
 MOST_PAGES = 200

@@ -13,9 +13,9 @@ from accounts.tenancy import owner_scope
 from agent_api import API_ROOT
 from agent_api.invoke import invoke
 from agent_api.table import OPERATIONS
-from contexts.access import Access
+from contexts.core.access import Access
 from grants.keys import make_key
-from grants.terms import Terms
+from grants.services import Terms
 from tests.cast import rules_of
 
 

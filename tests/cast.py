@@ -6,8 +6,8 @@ from allauth.account.models import EmailAddress
 from django.db import transaction
 
 from accounts.models import Actor, User
-from accounts.opening import open_account
-from contexts.access import Access, Level, Role, Rule, Tier
+from accounts.services import open_account
+from contexts.core.access import Access, Level, Role, Rule, Tier
 
 PASSWORD = "a long test password"
 

@@ -4,10 +4,10 @@ import httpx2
 import pytest
 from hypothesis import HealthCheck, settings
 
-from accounts import work
+from accounts import jobs
 from accounts.models import Job
 from accounts.tenancy import owner_scope
-from contexts.access import Access
+from contexts.core.access import Access
 from tests.agents import as_owner
 from tests.cast import make_user
 
@@ -53,11 +53,11 @@ def run_jobs(db):
     """Do an owner's background work here and now, as a worker would."""
 
     def run(user, *, queue=None):
-        jobs = Job.objects.filter(owner=user, **({"queue": queue} if queue else {})).order_by("pk")
+        owed = Job.objects.filter(owner=user, **({"queue": queue} if queue else {})).order_by("pk")
         tried = set()
-        while waiting := [job for job in jobs.values_list("pk", "revision") if job not in tried]:
+        while waiting := [job for job in owed.values_list("pk", "revision") if job not in tried]:
             tried.add(waiting[0])
-            work.run(waiting[0][0])
+            jobs.run(waiting[0][0])
 
     return run
 

@@ -6,10 +6,10 @@ class SignupConfig(AppConfig):
     name = "accounts.signup"
 
     def ready(self) -> None:
-        from accounts.holdings import LeftOut, hold
-        from accounts.recency import note_sign_in
+        from accounts.reauthentication import note_sign_in
         from accounts.signup.models import Invitation, SignupPolicy
+        from accounts.table_rules import LeftOut, register_table
 
-        hold(SignupPolicy, export=LeftOut("belongs to no account"))
-        hold(Invitation, export=LeftOut("belongs to no account"))
+        register_table(SignupPolicy, export=LeftOut("belongs to no account"))
+        register_table(Invitation, export=LeftOut("belongs to no account"))
         user_logged_in.connect(note_sign_in)

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.forms import time_zones
 from accounts.models import User
-from accounts.opening import open_account
+from accounts.services import open_account
 from accounts.signup import policy
 from accounts.signup.models import Mode
 

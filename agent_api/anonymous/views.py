@@ -6,8 +6,8 @@ from rest_framework.response import Response
 
 from agent_api.rest.throttling import VisitorThrottle
 from agent_api.rest.views import OperationView
-from contexts.access import Access
-from publicsite.profiles import require_open_profile, visitor_of
+from contexts.core.access import Access
+from publicsite.selectors.profiles import require_open_profile, visitor_of
 
 # Any web page may call these routes. That is safe because they ignore cookies and keys.
 _OPEN_CORS = {

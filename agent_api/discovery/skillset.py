@@ -11,9 +11,9 @@ import yaml
 from django.conf import settings
 
 from accounts.errors import NotFound
-from contexts.access import Access
-from contexts.arguments import one_page_of
-from contexts.results import Listing, Result
+from contexts.core.access import Access
+from contexts.core.arguments import one_page_of
+from contexts.core.results import Listing, Result
 
 MAIN_FILE = "SKILL.md"
 SKILLS_PATH = "/.well-known/agent-skills"

@@ -10,7 +10,7 @@ from agent_api.discovery.document import discovery_document
 from agent_api.discovery.reference import entries
 from agent_api.discovery.skillset import SKILLS_PATH, all_skills, skill_named
 from agent_api.http import refusal_response
-from grants.oauth.wire import for_programs
+from grants.oauth.http import for_programs
 
 INDEX_SCHEMA = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
 

@@ -10,13 +10,13 @@ from accounts.ratelimit import count_call
 from accounts.tenancy import owner_scope
 from agent_api.http import refusal_response
 from agent_api.invoke import outage_refusals
-from contexts.access import Access
-from contexts.files.serving import file_response, visitors_to
-from contexts.files.sight import files_in_sight, no_such_file
-from contexts.results import Seen
+from contexts.core.access import Access
+from contexts.core.results import Seen
+from contexts.kinds.files.downloads import file_response, visitors_to
+from contexts.kinds.files.visibility import no_such_file, visible_files
 from grants.credentials import authenticate, token_in
-from grants.oauth.wire import address_of
-from grants.receipts.recording import record_receipt
+from grants.oauth.http import address_of
+from grants.receipts.services import record_receipt
 
 # One page can show many images.
 _IMAGES_A_CALL = 10
@@ -38,7 +38,7 @@ def _serve(request: HttpRequest, id: str, handle: str | None) -> HttpResponse:
         if handle is not None and handle.lower() != access.owner.handle:
             continue
         with owner_scope(access.owner.pk):
-            file = files_in_sight(access).filter(public_id=id).first()
+            file = visible_files(access).filter(public_id=id).first()
             if file is None:
                 continue
             record_receipt(access, operation="download", disclosed=[Seen(id, file.sha256)])

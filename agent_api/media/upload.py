@@ -14,12 +14,12 @@ from accounts.errors import Invalid, Refusal
 from accounts.tenancy import owner_scope
 from agent_api.http import refusal_response
 from agent_api.invoke import outage_refusals
-from contexts.access import Access
-from contexts.files.models import UploadLink
-from contexts.files.uploading import Uploaded, find_upload_link, upload_through
+from contexts.core.access import Access
+from contexts.kinds.files.models import UploadLink
+from contexts.kinds.files.services.uploads import Uploaded, find_upload_link, upload_through
 from grants.credentials import admit
 from grants.models import Grant
-from grants.receipts.recording import record_receipt
+from grants.receipts.services import record_receipt
 
 
 # The token in the address is the only credential, so there is no cookie to forge a request with.

@@ -1,6 +1,6 @@
 from agent_api.operation import Operation
-from contexts import kinds
-from contexts.briefing.picture import who_am_i
+from contexts.core import kind
+from contexts.features.briefing.selectors import who_am_i
 from grants.rights import whoami
 
 OPERATIONS = [
@@ -17,7 +17,7 @@ OPERATIONS = [
         },
     ),
     Operation(
-        kinds.fetch,
+        kind.fetch,
         "GET /fetch",
         "Read in full anything that search or who_am_i named.",
         listed=True,

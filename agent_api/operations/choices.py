@@ -1,10 +1,12 @@
 from agent_api.operation import Operation
-from contexts.access import Level
-from contexts.choices import answering, asking, history
+from contexts.core.access import Level
+from contexts.kinds.choices.selectors import recall_preferences
+from contexts.kinds.choices.services.answers import record_choice
+from contexts.kinds.choices.services.questions import ask_user
 
 OPERATIONS = [
     Operation(
-        asking.ask_user,
+        ask_user,
         "POST /choices/ask",
         "Let the person decide between options, instead of guessing. If they have answered this very question before, "
         "through any agent, that answer comes back at once with `source: history`. `user` is a new answer, `rethink` "
@@ -23,7 +25,7 @@ OPERATIONS = [
         },
     ),
     Operation(
-        history.recall_preferences,
+        recall_preferences,
         "POST /choices/recall",
         "Find the person's earlier choices on a subject, closest first. Read each question before you rely on its "
         "answer: a high similarity does not make it the same question.",
@@ -33,7 +35,7 @@ OPERATIONS = [
         explains={"scope": "Only choices made for this project or place, and general ones."},
     ),
     Operation(
-        answering.record_choice,
+        record_choice,
         "POST /choices/{id}",
         "Record what the person answered to a question that ask_user left `pending`. Never answer for them.",
         needs=Level.WRITE,

@@ -1,13 +1,16 @@
 from agent_api.operation import Operation
 from agent_api.operations.pages import PAGE
-from contexts.access import Level
-from contexts.pages import facts, timeline
+from contexts.core.access import Level
+from contexts.kinds.pages.selectors.facts import recall
+from contexts.kinds.pages.selectors.timeline import get_timeline
+from contexts.kinds.pages.services.facts import forget, remember
+from contexts.kinds.pages.services.timeline import add_timeline_entry
 
 _ENTITY = "Who or what it is about. Leave it out for the person themselves."
 
 OPERATIONS = [
     Operation(
-        facts.remember,
+        remember,
         "POST /facts",
         "Keep one lasting fact that the person told you. Give a key to anything that has one value at a time, so "
         "that the new fact replaces the old: the usual keys are name, home, employer, role and language. "
@@ -27,7 +30,7 @@ OPERATIONS = [
         },
     ),
     Operation(
-        facts.forget,
+        forget,
         "POST /facts/{id:path}/forget",
         "Remove a fact that is wrong, or that the person wants gone.",
         needs=Level.SUGGEST,
@@ -36,7 +39,7 @@ OPERATIONS = [
         explains={"id": "A full id such as profile/facts#fact_1a2b3c4d5e, or the part after # with source and slug."},
     ),
     Operation(
-        facts.recall,
+        recall,
         "POST /recall",
         "Find facts by meaning or by entity. With neither, list them, newest first.",
         listed=True,
@@ -45,7 +48,7 @@ OPERATIONS = [
         explains={"entity": "Only facts about this person or thing."},
     ),
     Operation(
-        timeline.add_timeline_entry,
+        add_timeline_entry,
         f"POST {PAGE}/timeline",
         "Add a dated event to the timeline of a page that exists.",
         needs=Level.SUGGEST,
@@ -53,7 +56,7 @@ OPERATIONS = [
         explains={"date": "YYYY, YYYY-MM or YYYY-MM-DD.", "title": "One line, without |."},
     ),
     Operation(
-        timeline.get_timeline,
+        get_timeline,
         f"GET {PAGE}/timeline, GET /timeline",
         "List dated events, newest first: those of one page, or of all.",
     ),

@@ -1,12 +1,13 @@
 from agent_api.operation import Operation, Upload
-from contexts.access import Level
-from contexts.files import reading, uploading
+from contexts.core.access import Level
+from contexts.kinds.files.selectors import extract_file, file_list, file_url
+from contexts.kinds.files.services.uploads import file_upload
 
 _ID = "A file id, such as file_3fa85f6457174562b3fc."
 
 OPERATIONS = [
     Operation(
-        uploading.file_upload,
+        file_upload,
         "POST /files",
         "Keep a JPEG, PNG, WebP, GIF, PDF, DOCX, TXT or Markdown file. If you cannot send its bytes, leave "
         "data_base64 out: the answer has a one-time upload_url for `curl -F file=@PATH URL`, or for the person to "
@@ -21,19 +22,19 @@ OPERATIONS = [
         },
     ),
     Operation(
-        reading.file_list,
+        file_list,
         "GET /files",
         "List files, newest first: all in sight, those of a source, or those that one page attaches.",
         explains={"slug": "List only the files that this page attaches."},
     ),
     Operation(
-        reading.file_url,
+        file_url,
         "GET /files/{id}",
         "Get a file's address, type, size and hash. Send the same credential to the address to download it.",
         explains={"id": _ID},
     ),
     Operation(
-        reading.extract_file,
+        extract_file,
         "GET /files/{id}/text",
         "Read the text of an uploaded PDF, DOCX, TXT or Markdown file, such as a résumé. who_am_i and search give "
         "file ids; it never opens a path or a URL. Unless status is `read`, message says what is missing and why.",

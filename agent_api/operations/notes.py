@@ -1,10 +1,11 @@
 from agent_api.operation import Operation
-from contexts.access import Level
-from contexts.notes import capturing, changing, listing
+from contexts.core.access import Level
+from contexts.kinds.notes.selectors.notes import search_notes
+from contexts.kinds.notes.services import capture_fragment, remove_fragment
 
 OPERATIONS = [
     Operation(
-        capturing.capture_fragment,
+        capture_fragment,
         "POST /notes",
         "Keep an idea, todo, goal, insight or moment in the person's exact words. `related` echoes up to 3 earlier "
         "notes on the same thing, removed ones included: mention one, with its date and reason, when it would help.",
@@ -24,7 +25,7 @@ OPERATIONS = [
         },
     ),
     Operation(
-        changing.remove_fragment,
+        remove_fragment,
         "DELETE /notes/{id}",
         "Close a note that the person has finished or given up. It is kept with the reason and the date, and is no "
         "longer shown as current.",
@@ -34,7 +35,7 @@ OPERATIONS = [
         explains={"reason": "Why, in the person's own words.", "outcome": "`dropped` unless given."},
     ),
     Operation(
-        listing.search_notes,
+        search_notes,
         "POST /notes/search",
         "List notes, newest first, or filter them by exact words. Removed ones have `deleted: true` and a reason. "
         "To find a note by meaning, use search.",

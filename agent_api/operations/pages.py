@@ -1,6 +1,13 @@
 from agent_api.operation import Operation
-from contexts.access import Level
-from contexts.pages import history, links, reading, tags, writing
+from contexts.core.access import Level
+from contexts.kinds.pages.selectors.history import get_versions
+from contexts.kinds.pages.selectors.links import get_backlinks, get_links
+from contexts.kinds.pages.selectors.pages import get_page, list_pages, query, resolve_slugs
+from contexts.kinds.pages.selectors.tags import get_tags
+from contexts.kinds.pages.services.history import restore_page, revert_version
+from contexts.kinds.pages.services.links import add_link, remove_link
+from contexts.kinds.pages.services.pages import delete_page, edit_page, put_page, put_pages
+from contexts.kinds.pages.services.tags import add_tag, remove_tag
 
 PAGE = "/pages/{source}/{slug}"
 
@@ -12,23 +19,23 @@ _MARKDOWN = (
 _ENDS = {"from": "The page that holds the link.", "to": "The page that it points to."}
 
 OPERATIONS = [
-    Operation(reading.get_page, f"GET {PAGE}", "Read a page's Markdown, and the hash that an edit needs.", listed=True),
+    Operation(get_page, f"GET {PAGE}", "Read a page's Markdown, and the hash that an edit needs.", listed=True),
     Operation(
-        reading.list_pages,
+        list_pages,
         "GET /pages",
         "List pages by name, without their text.",
         listed=True,
         explains={"type": "Only pages of this frontmatter type.", "prefix": "Only slugs that start with this."},
     ),
     Operation(
-        reading.query,
+        query,
         "POST /query",
         "List pages by type, tag or time of change, newest first.",
         explains=dict.fromkeys(("updated_after", "updated_before"), "An ISO 8601 date or time."),
     ),
-    Operation(reading.resolve_slugs, "POST /slugs/resolve", "Say which of these pages exist."),
+    Operation(resolve_slugs, "POST /slugs/resolve", "Say which of these pages exist."),
     Operation(
-        writing.put_page,
+        put_page,
         f"PUT {PAGE}",
         "Make a page, or replace all of its text. For a small change, use edit_page.",
         needs=Level.SUGGEST,
@@ -40,7 +47,7 @@ OPERATIONS = [
         },
     ),
     Operation(
-        writing.edit_page,
+        edit_page,
         f"PATCH {PAGE}",
         "Change parts of a page and leave the rest as it is. Read it first with get_page.",
         needs=Level.SUGGEST,
@@ -49,22 +56,22 @@ OPERATIONS = [
         explains={"hash": "From get_page.", "edits": "Applied in order. Each `search` must occur exactly once."},
     ),
     Operation(
-        writing.put_pages,
+        put_pages,
         "POST /pages",
         "Write several pages as put_page does, all or none.",
         needs=Level.SUGGEST,
         destroys=True,
     ),
     Operation(
-        writing.delete_page,
+        delete_page,
         f"DELETE {PAGE}",
         "Move a page to the trash, from which restore_page can bring it back.",
         needs=Level.SUGGEST,
         destroys=True,
     ),
-    Operation(history.restore_page, f"POST {PAGE}/restore", "Bring a page back from the trash.", needs=Level.WRITE),
+    Operation(restore_page, f"POST {PAGE}/restore", "Bring a page back from the trash.", needs=Level.WRITE),
     Operation(
-        history.get_versions,
+        get_versions,
         f"GET {PAGE}/versions",
         "List a page's versions with their authors, newest first.",
         needs=Level.WRITE,
@@ -73,7 +80,7 @@ OPERATIONS = [
         explains={"hash": "Also give the text of this version."},
     ),
     Operation(
-        history.revert_version,
+        revert_version,
         f"POST {PAGE}/revert",
         "Make an earlier version the current one. The history keeps both.",
         needs=Level.WRITE,
@@ -81,20 +88,20 @@ OPERATIONS = [
         destroys=True,
         explains={"hash": "The version to go back to, from get_versions."},
     ),
-    Operation(tags.get_tags, f"GET {PAGE}/tags", "List a page's tags."),
-    Operation(tags.add_tag, f"PUT {PAGE}/tags/{{tag:path}}", "Add a tag to a page.", needs=Level.SUGGEST),
+    Operation(get_tags, f"GET {PAGE}/tags", "List a page's tags."),
+    Operation(add_tag, f"PUT {PAGE}/tags/{{tag:path}}", "Add a tag to a page.", needs=Level.SUGGEST),
     Operation(
-        tags.remove_tag,
+        remove_tag,
         f"DELETE {PAGE}/tags/{{tag:path}}",
         "Take a tag off a page.",
         needs=Level.SUGGEST,
         destroys=True,
     ),
-    Operation(links.get_links, f"GET {PAGE}/links", "List the pages that this one links to."),
-    Operation(links.get_backlinks, f"GET {PAGE}/backlinks", "List the pages that link to this one."),
-    Operation(links.add_link, "POST /links", "Write a link into a page.", needs=Level.SUGGEST, explains=_ENDS),
+    Operation(get_links, f"GET {PAGE}/links", "List the pages that this one links to."),
+    Operation(get_backlinks, f"GET {PAGE}/backlinks", "List the pages that link to this one."),
+    Operation(add_link, "POST /links", "Write a link into a page.", needs=Level.SUGGEST, explains=_ENDS),
     Operation(
-        links.remove_link,
+        remove_link,
         "DELETE /links",
         "Take a link out of a page.",
         needs=Level.SUGGEST,

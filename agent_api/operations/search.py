@@ -1,5 +1,5 @@
 from agent_api.operation import Operation
-from contexts.search.searching import search
+from contexts.search.selectors import search
 
 OPERATIONS = [
     Operation(

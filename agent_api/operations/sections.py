@@ -1,21 +1,22 @@
 from agent_api.operation import Operation
-from contexts.access import Level
-from contexts.pages import sections
+from contexts.core.access import Level
+from contexts.kinds.pages.selectors.context_sections import get_context, list_context, search_context
+from contexts.kinds.pages.services.context_sections import save_context
 
 _SLUG = {"slug": "source/slug, or a bare slug for the page in profile or the only page of that name."}
 
 OPERATIONS = [
-    Operation(sections.list_context, "GET /context", "List pages as sections, with their tiers and tags."),
-    Operation(sections.get_context, "GET /context/{slug:path}", "Read a page's title and body.", explains=_SLUG),
+    Operation(list_context, "GET /context", "List pages as sections, with their tiers and tags."),
+    Operation(get_context, "GET /context/{slug:path}", "Read a page's title and body.", explains=_SLUG),
     Operation(
-        sections.search_context,
+        search_context,
         "POST /context/search",
         "Search as one audience would.",
         embeds="query",
         aliases={"q": "query"},
     ),
     Operation(
-        sections.save_context,
+        save_context,
         "PUT /context/{slug:path}",
         "Save a titled piece of text about the person, with no frontmatter to write. A page that exists keeps its "
         "tier, tags, facts and timeline unless you give new ones.",

@@ -1,17 +1,20 @@
 from agent_api.operation import Operation, Upload
-from publicsite.sites import activating, previews, releases
+from publicsite.sites import previews
+from publicsite.sites.selectors import get_site, list_sites
+from publicsite.sites.services.activations import activate_site
+from publicsite.sites.services.releases import put_site
 
 _ID = "A release id from put_site or list_sites."
 
 OPERATIONS = [
     Operation(
-        releases.list_sites,
+        list_sites,
         "GET /site",
         "List the releases of the person's public website, newest first, and say which one is live.",
         needs_site_write=True,
     ),
     Operation(
-        releases.get_site,
+        get_site,
         "GET /site/source",
         "Get a starter website as a ZIP in base64. It shows the person's public pages, and its README.md has the "
         "rules that every site must keep to. Call this before you build one.",
@@ -19,7 +22,7 @@ OPERATIONS = [
         explains={"release_id": "Get this release's files in place of the starter."},
     ),
     Operation(
-        releases.put_site,
+        put_site,
         "POST /site/releases",
         "Upload a static website as a new release, which never changes. Nothing goes live: call preview_site, then "
         "activate_site. Use relative addresses and no other host; `warnings` names what would be blocked.",
@@ -39,7 +42,7 @@ OPERATIONS = [
         explains={"id": _ID},
     ),
     Operation(
-        activating.activate_site,
+        activate_site,
         "POST /site/activate",
         "Ask the person to put a release live, or to go back to an older one. It always answers `pending`: give them "
         "approval_url, which is good until expires_at. list_sites shows whether they agreed.",

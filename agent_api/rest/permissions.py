@@ -4,7 +4,7 @@ from allauth.account.internal.flows.reauthentication import did_recently_reauthe
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 
-from accounts.recency import signed_in_recently
+from accounts.reauthentication import signed_in_recently
 
 
 class HasRecentSignIn(BasePermission):

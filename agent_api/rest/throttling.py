@@ -7,7 +7,7 @@ from rest_framework.throttling import BaseThrottle
 
 from grants.credentials import record_call
 from grants.models import Grant
-from publicsite.profiles import count_visit
+from publicsite.selectors.profiles import count_visit
 
 
 class GrantThrottle(BaseThrottle):

@@ -17,7 +17,7 @@ from agent_api.invoke import invoke
 from agent_api.operation import Operation
 from agent_api.rest.exceptions import request_too_large
 from agent_api.rest.permissions import HasRecentSignIn
-from contexts.access import Access
+from contexts.core.access import Access
 from grants.models import Grant
 
 

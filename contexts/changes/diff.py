@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from contexts.kinds import Edit
-from contexts.pages.grammar import align
+from contexts.core.kind import Edit
+from contexts.grammar import align
 
 # Chinese has no spaces between words, so each character is one.
 _WORD = re.compile(r"[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+|\s+|.")

@@ -6,7 +6,7 @@ from django.utils import timezone
 from accounts.addresses import absolute
 from accounts.models import Actor
 from accounts.tenancy import OwnedModel, RowPolicy
-from contexts.kinds import Edit, kind_named
+from contexts.core.kind import Edit, kind_named
 
 
 class Suggestion(OwnedModel):

@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from contexts.changes.reminders import enqueue_due
+from contexts.changes.emails import enqueue_due
 
 
 @shared_task(name="contexts.changes.tasks.send_daily_emails")

@@ -3,16 +3,16 @@
 import numpy as np
 from django.db.models import Q, QuerySet
 
+from accounts.jobs import NotYet, background
 from accounts.models import Usage
 from accounts.tenancy import all_owners_scope, owner_scope
-from accounts.work import NotYet, background
-from contexts.compiled import compiled
+from contexts.core.sql_cache import compiled
 from contexts.search import storage
+from contexts.search.attributes import TRAITS
 from contexts.search.embedding import current_encoder, model_name
 from contexts.search.encoders import EncoderUnavailable
 from contexts.search.models import Passage, Signature, embedded_text
 from contexts.search.sql import half_vector
-from contexts.search.traits import TRAITS
 
 BATCH = 64
 

@@ -9,7 +9,8 @@ from functools import cache
 
 import numpy as np
 
-from contexts.search.encoders import Encoder, Vector
+from contexts.core.vector import Vector
+from contexts.search.encoders import Encoder
 
 # How much of a passage's closeness to the empty sentences is taken off its closeness to a query.
 VAGUENESS_DISCOUNT = 0.5

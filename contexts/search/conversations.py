@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from contexts.search.traits import NONE
+from contexts.search.attributes import NONE
 
 
 class Conversations:

@@ -6,9 +6,11 @@ from pathlib import Path
 
 from django.conf import settings
 
+from contexts.core.vector import Vector
 from contexts.search.baseline import Baseline, baseline_of
-from contexts.search.encoders import Encoder, EncoderUnavailable, Vector
+from contexts.search.encoders import Encoder, EncoderUnavailable
 from contexts.search.encoders.local import LocalEncoder
+from contexts.search.encoders.remote import RemoteEncoder
 
 __all__ = ["Vector", "current_baseline", "current_encoder", "embed_query", "model_name", "warm_up"]
 
@@ -58,6 +60,4 @@ def _local(cache_dir: Path, source: str) -> Encoder:
 
 @cache
 def _remote(url: str, model: str, key: str) -> Encoder:
-    from contexts.search.encoders.remote import RemoteEncoder
-
     return RemoteEncoder(url=url, model=model, key=key)

@@ -9,14 +9,15 @@ from typing import Any
 from django.db.models import QuerySet
 
 from accounts import quotas
-from contexts.access import Access, Tier
-from contexts.compiled import compiled
-from contexts.search import storage, traits
+from contexts.core.access import Access, Tier
+from contexts.core.sql_cache import compiled
+from contexts.core.vector import Vector
+from contexts.search import attributes, storage
 from contexts.search.analysis import key_of, terms
 from contexts.search.backlog import embed_backlog, lacks_vector
-from contexts.search.embedding import Vector, model_name
+from contexts.search.embedding import model_name
 from contexts.search.models import PROSE_KINDS, Passage, Signature, embedded_text
-from contexts.search.splitting import split
+from contexts.search.passages import split
 from contexts.search.sql import array, half_vector
 
 LONGEST_LABEL = 200
@@ -82,7 +83,7 @@ class _Piece:
             "counts": array(list(counts.values())),
             "model": "" if vector is None else model_name(),
             "embedding": None if vector is None else half_vector(vector),
-            "traits": traits.pack(
+            "traits": attributes.pack(
                 entry_id=entry.id,
                 item_key=place["item_key"],
                 text=self.text,

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, tzinfo
 
 from contexts.search.analysis import query_terms, stem, topic_terms
+from contexts.search.attributes import minute_of
 from contexts.search.dates import periods_in, without_dates
-from contexts.search.traits import minute_of
 from contexts.search.vocabulary import HAPPENING_WORDS
 
 # Bounds the work of a 16 KiB query. The model reads no further either.

@@ -7,14 +7,15 @@ from datetime import datetime
 import numpy as np
 from django.utils import timezone
 
-from contexts.access import Access
+from contexts.core.access import Access
+from contexts.core.vector import Vector
 from contexts.search import scoring
 from contexts.search.analysis import key_of, topic_terms
-from contexts.search.embedding import Vector, current_baseline
+from contexts.search.attributes import moment_of
+from contexts.search.embedding import current_baseline
 from contexts.search.query import MOST_TERMS, read_query
 from contexts.search.scan import Scan, read_passages, scan
 from contexts.search.selection import CROWDING, select
-from contexts.search.traits import moment_of
 
 RELATED_COVERAGE = 0.3
 # Among many passages some are always close by chance, so a related one must also stand out from the rest.

@@ -10,13 +10,14 @@ from django.db.models import Q, QuerySet
 from numpy.typing import NDArray
 
 from accounts import prepared
-from contexts.access import Access
-from contexts.compiled import Clock, compiled
+from contexts.core.access import Access
+from contexts.core.sql_cache import Clock, compiled
+from contexts.core.vector import Vector
 from contexts.search.analysis import key_of
-from contexts.search.embedding import Vector, model_name
+from contexts.search.attributes import ONLY_A_TITLE, TRAITS
+from contexts.search.embedding import model_name
 from contexts.search.models import Signature
 from contexts.search.sql import array, half_vector
-from contexts.search.traits import ONLY_A_TITLE, TRAITS
 
 _ROW = np.dtype([*TRAITS.descr, ("distance", ">f4")])
 _POSTING = np.dtype([("term", ">i8"), ("passage", ">i8"), ("count", ">i2")])

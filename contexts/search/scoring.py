@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from contexts.search import traits
+from contexts.search import attributes
 from contexts.search.analysis import is_lone_character
 from contexts.search.conversations import Conversations
 from contexts.search.query import Query
@@ -50,14 +50,14 @@ def score(scan: Scan, query: Query, *, relevant_closeness: float) -> tuple[Score
     scores = own + CONVERSATION * talk.best(own)
     relevant = _has_evidence(scan, relevant_closeness)
     if talk.exist:
-        asks = flags & traits.HOLDS_QUESTION > 0
+        asks = flags & attributes.HOLDS_QUESTION > 0
         scores += QUESTION_ANSWERED * talk.of_earlier(own * asks) + REPLY * talk.of_later(own)
         relevant |= talk.of_earlier((relevant & asks).astype(np.float32)) > 0
 
-    lift = np.float32(ONLY_ASKS) * (flags & traits.ENDS_IN_QUESTION > 0)
+    lift = np.float32(ONLY_ASKS) * (flags & attributes.ENDS_IN_QUESTION > 0)
     lift += np.float32(NAMED_SUBJECT) * _named_subjects(scan)
     if query.asks_when:
-        lift += np.float32(TELLS_WHEN) * (flags & traits.TELLS_TIME > 0)
+        lift += np.float32(TELLS_WHEN) * (flags & attributes.TELLS_TIME > 0)
     if query.is_only_a_date:
         # The words of a date say little against a passage.
         scores = np.maximum(scores, 0)
@@ -136,17 +136,17 @@ def _named_subjects(scan: Scan) -> Scores:
     subjects, named = scan.traits["subject"].astype(np.uint32), np.zeros(len(scan), np.float32)
     for term, found in scan.postings.items():
         of_holders = subjects[found.rows]
-        if (opens_with_it := of_holders == traits.short_key(term)).any():
+        if (opens_with_it := of_holders == attributes.short_key(term)).any():
             # "In the spring Rex was ill" is about Rex too, but "Ada: hello, Rex" is about Ada.
-            named[found.rows[opens_with_it | (of_holders == traits.NONE)]] += 1
+            named[found.rows[opens_with_it | (of_holders == attributes.NONE)]] += 1
     return named
 
 
 def _timeliness(scan: Scan, query: Query) -> Scores:
     """1 within a named period, fading after it. No date contradicts an undated passage, so it gets half."""
     minutes = scan.traits["minute"].astype(np.int64)
-    starts, ends = np.array(sorted([(traits.UNDATED, traits.UNDATED), *query.periods])).T
+    starts, ends = np.array(sorted([(attributes.UNDATED, attributes.UNDATED), *query.periods])).T
     latest_end = np.maximum.accumulate(ends)[np.searchsorted(starts, minutes, side="right") - 1]
     late = np.maximum(minutes - latest_end + 1, 0).astype(np.float32)
     fading = np.exp(-np.minimum(late / TELLING_DELAY_MINUTES, 20))
-    return np.where(minutes == traits.UNDATED, np.float32(0.5), fading)
+    return np.where(minutes == attributes.UNDATED, np.float32(0.5), fading)

@@ -3,7 +3,7 @@
 import struct
 
 from accounts.prepared import Packed
-from contexts.search.encoders import Vector
+from contexts.core.vector import Vector
 
 
 def half_vector(vector: Vector) -> Packed:

@@ -12,14 +12,14 @@ from oauth2_provider.settings import oauth2_settings
 from oauthlib.common import Request, add_params_to_uri
 from oauthlib.oauth2.rfc6749.errors import InvalidRequestError
 
-from contexts.access import Access
+from contexts.core.access import Access
 from grants.credentials import digest
 from grants.models import Grant
 from grants.oauth import audiences
 from grants.oauth.flows import FLOWS
 from grants.oauth.models import CODE_GRANT, AuthorizationCode, Client, Connection
 from grants.oauth.redirects import destination_of
-from grants.terms import Terms, make_grant, revoke_grant
+from grants.services import Terms, make_grant, revoke_grant
 
 _CHALLENGE = re.compile(r"[A-Za-z0-9_-]{43}")
 

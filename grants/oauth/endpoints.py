@@ -11,8 +11,8 @@ from oauthlib.oauth2.rfc6749.errors import UnauthorizedClientError, UnsupportedG
 from accounts.ratelimit import count_attempt
 from grants.oauth import audiences, clients, devices, tokens
 from grants.oauth.flows import BEARER, FLOWS, REVOCATION
+from grants.oauth.http import address_of, for_programs, json_body, posted
 from grants.oauth.models import DEVICE_GRANT
-from grants.oauth.wire import address_of, for_programs, json_body, posted
 
 _NEXT_STEPS = {
     "invalid_client": "The client is unknown or blocked, or its secret is wrong. Register again.",

@@ -10,7 +10,7 @@ from django.utils.encoding import escape_uri_path
 from accounts.addresses import absolute
 from grants.oauth.clients import SECRET_METHODS
 from grants.oauth.flows import FLOWS
-from grants.oauth.wire import for_programs
+from grants.oauth.http import for_programs
 
 RESOURCE_METADATA = "/.well-known/oauth-protected-resource"
 SERVER_METADATA = "/.well-known/oauth-authorization-server"

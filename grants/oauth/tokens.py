@@ -7,12 +7,12 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from contexts.compiled import Clock, compiled
+from contexts.core.sql_cache import Clock, compiled
 from grants.credentials import digest
 from grants.models import Grant
 from grants.oauth import audiences
+from grants.oauth.emails import mail_about_replay
 from grants.oauth.models import AccessToken, Client, Connection, RefreshToken
-from grants.oauth.notices import mail_about_replay
 
 ACCESS_PREFIX = "osa_"
 REFRESH_PREFIX = "osr_"

@@ -9,9 +9,9 @@ from asgiref.sync import sync_to_async
 from django.db.models import Q, QuerySet
 
 from accounts.tenancy import owner_scope
-from contexts.access import Access
+from contexts.core.access import Access
 from grants.models import Receipt
-from grants.receipts.reading import disclosures
+from grants.receipts.selectors import disclosures
 
 COLUMNS = ("time", "agent", "operation", "id", "version")
 RECEIPTS_AT_ONCE = 1000

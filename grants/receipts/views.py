@@ -7,13 +7,13 @@ from django.utils.translation import gettext_lazy
 
 from accounts.errors import Invalid
 from accounts.models import Actor
-from accounts.paging import paginate
-from contexts.access import Access
-from contexts.changes.activity import other_actors
-from contexts.changes.forms import AgentFilter, within_calendar
-from contexts.changes.showing import name_items
-from contexts.web import owner_view
-from grants.receipts.reading import disclosures, find_receipts, readers_of
+from accounts.pagination import paginate
+from contexts.changes.display import name_items
+from contexts.changes.selectors.activity import other_actors
+from contexts.core.access import Access
+from contexts.web.changes.forms import AgentFilter, within_calendar
+from contexts.web.decorators import owner_view
+from grants.receipts.selectors import disclosures, find_receipts, readers_of
 from grants.receipts.spreadsheet import stream_csv
 
 ITEMS_A_ROW = 4

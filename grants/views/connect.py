@@ -14,9 +14,9 @@ from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseStopPolling
 
 from accounts.addresses import absolute
-from contexts.access import Access
-from contexts.web import owner_view
-from grants.connections import agents_of
+from contexts.core.access import Access
+from contexts.web.decorators import owner_view
+from grants.selectors import agents_of
 from grants.views.setups import oauth_setups
 
 # How long a connection counts as new, and how long a page left open goes on asking.

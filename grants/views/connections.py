@@ -9,12 +9,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.errors import Conflict
-from accounts.paging import paginate
-from contexts.access import EVERY_SOURCE, Access, Rule, Tier
-from contexts.web import owner_view, redirect_back
-from grants.connections import agents_of, alerts_for, get_agent, standing_of
+from accounts.pagination import paginate
+from contexts.core.access import EVERY_SOURCE, Access, Rule, Tier
+from contexts.web.decorators import owner_view, redirect_back
 from grants.models import Grant
-from grants.terms import change_terms, revoke_grant, set_paused
+from grants.selectors import agents_of, alerts_for, get_agent, standing_of
+from grants.services import change_terms, revoke_grant, set_paused
 from grants.views.forms import TermsForm
 from grants.views.preview import form_context
 

@@ -14,13 +14,13 @@ from oauthlib.oauth2.rfc6749.errors import FatalClientError, InvalidClientIdErro
 
 from accounts.errors import RateLimited
 from accounts.ratelimit import count_attempt
-from contexts.access import Access
-from contexts.web import owner_view
+from contexts.core.access import Access
+from contexts.web.decorators import owner_view
 from grants.oauth import audiences, clients, consent, devices
 from grants.oauth.consent import Asker
+from grants.oauth.http import address_of, oauthlib_request
 from grants.oauth.models import Client, Connection
 from grants.oauth.redirects import destination_of
-from grants.oauth.wire import address_of, oauthlib_request
 from grants.views.forms import TermsForm
 from grants.views.preview import form_context
 

@@ -13,11 +13,11 @@ from django.utils.translation import gettext, pgettext
 from django.utils.translation import gettext_lazy as _
 
 from accounts.errors import Invalid
-from contexts.access import EVERY_SOURCE, Access, Level, Rule, Tier
-from contexts.arguments import require_line
+from contexts.core.access import EVERY_SOURCE, Access, Level, Rule, Tier
+from contexts.core.arguments import require_line
 from grants.models import Grant
 from grants.presets import DEFAULT_PRESET, PRESETS
-from grants.terms import Terms
+from grants.services import Terms
 
 CUSTOM = "custom"
 KEEP = "keep"

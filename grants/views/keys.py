@@ -7,9 +7,9 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from accounts.addresses import absolute
-from accounts.recency import recent_sign_in_required
-from contexts.access import Access
-from contexts.web import owner_view
+from accounts.reauthentication import recent_sign_in_required
+from contexts.core.access import Access
+from contexts.web.decorators import owner_view
 from grants.credentials import digest
 from grants.keys import make_key
 from grants.views.forms import TermsForm

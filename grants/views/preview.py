@@ -7,9 +7,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
-from contexts.access import Access, Role
-from contexts.briefing.picture import who_am_i
-from contexts.web import owner_view
+from contexts.core.access import Access, Role
+from contexts.features.briefing.selectors import who_am_i
+from contexts.web.decorators import owner_view
 from grants.views.forms import TermsForm
 
 

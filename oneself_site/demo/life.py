@@ -12,11 +12,11 @@ from accounts.models import User
 from accounts.tenancy import owner_scope
 from agent_api.invoke import invoke
 from agent_api.table import OPERATIONS
-from contexts.access import Access
 from contexts.changes.models import Change
+from contexts.core.access import Access
 from grants.keys import make_key
 from grants.presets import PRESETS
-from grants.terms import Terms
+from grants.services import Terms
 
 PAGES = Path(__file__).with_name("pages")
 PLANT_LIST = "Courtyard plant list\n\nLavandula angustifolia, 12\nCistus ladanifer, 3\n桂花 (Osmanthus fragrans), 1\n"

@@ -9,11 +9,11 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from contexts.access import Access
-from contexts.pages.lookup import visible_pages
-from grants.connections import agents_of
+from contexts.core.access import Access
+from contexts.kinds.pages.visibility import visible_pages
 from grants.models import Receipt
-from grants.receipts.reading import find_receipts, readers_of
+from grants.receipts.selectors import find_receipts, readers_of
+from grants.selectors import agents_of
 
 LATELY = timedelta(days=7)
 

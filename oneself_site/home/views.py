@@ -1,16 +1,18 @@
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 
-from contexts.access import Access
-from contexts.changes import inbox
-from contexts.changes.activity import changes_by_others, deeds
-from contexts.changes.showing import show
-from contexts.choices.models import Question, questions_of
-from contexts.pages.review import due_facts
-from contexts.web import owner_view
-from grants.connections import alerts_for
+from contexts.changes.display import show
+from contexts.changes.selectors import suggestions
+from contexts.changes.selectors.activity import changes_by_others, deeds
+from contexts.changes.selectors.suggestions import reviews
+from contexts.core.access import Access
+from contexts.kinds.choices.models import Question
+from contexts.kinds.choices.visibility import questions_of
+from contexts.kinds.pages.selectors.fact_review import due_facts
+from contexts.web.decorators import owner_view
+from grants.selectors import alerts_for
 from oneself_site.home.overview import first_steps, recent_readers
-from publicsite.sites.activating import waiting_activations
+from publicsite.sites.services.activations import waiting_activations
 
 ROWS = 4
 LINES = 4
@@ -18,8 +20,8 @@ LINES = 4
 
 @owner_view
 def home(request: HttpRequest, access: Access) -> HttpResponseBase:
-    waiting = inbox.waiting(access)
-    newest = inbox.reviews(access, list(waiting.order_by("-pk")[:ROWS]))
+    waiting = suggestions.waiting(access)
+    newest = reviews(access, list(waiting.order_by("-pk")[:ROWS]))
     context = {
         "alerts": alerts_for(access),
         "steps": first_steps(access),

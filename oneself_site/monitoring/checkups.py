@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from botocore.exceptions import BotoCoreError, ClientError
+from contexts.features.vault.services.update_mirror import update_mirror
 from django.apps import apps
 from django.conf import settings
 from django.core import mail
@@ -15,19 +16,18 @@ from django.db import OperationalError, connection
 from django.db.models import Model
 from django.utils import timezone
 
-from accounts import objects
+from accounts import object_storage
 from accounts.models import Job, User
 from accounts.tenancy import OwnedModel, all_owners_scope
-from contexts.files.models import Original
-from contexts.files.originals import original_name
+from contexts.kinds.files.models import Original
+from contexts.kinds.files.originals import original_name
 from contexts.search.embedding import current_encoder
 from contexts.search.encoders import EncoderUnavailable
-from contexts.transfer.vault.mirroring import mirror
 from oneself_site.database.base import BYPASSES_ROW_SECURITY
 from oneself_site.monitoring.backlog import backlog_by_queue
 from oneself_site.monitoring.probes import redis_answers, unapplied_migrations
 from publicsite.sites.models import Release
-from publicsite.sites.storing import releases_folder
+from publicsite.sites.storage import releases_folder
 
 OLDEST_POSTGRES = 17
 LONGEST_WAIT_SECONDS = 300
@@ -140,7 +140,7 @@ def storage() -> str:
 
 
 def originals() -> str:
-    return _all_stored(Original, "item", lambda owner: original_name(objects.folder_of(owner), "").rstrip("/"))
+    return _all_stored(Original, "item", lambda owner: original_name(object_storage.folder_of(owner), "").rstrip("/"))
 
 
 def site_releases() -> str:
@@ -155,7 +155,7 @@ def _all_stored(table: type[Model], field: str, folder_of: Callable[[User], str]
     for owner in User.objects.filter(pk__in=table._base_manager.values("owner")).iterator():
         rows = table._base_manager.filter(owner=owner).values_list(field, flat=True)
         before = set(rows)
-        absent = before.difference(objects.contents(folder_of(owner)))
+        absent = before.difference(object_storage.contents(folder_of(owner)))
         # Asked again, because a file may have been erased in between.
         missing += [f"{owner.handle}/{item}" for item in rows.filter(**{f"{field}__in": absent})]
         expected += len(before)
@@ -197,7 +197,7 @@ def queues() -> str:
 
 
 def vault() -> str:
-    owed = Job.objects.filter(task__in=mirror.stored_names)
+    owed = Job.objects.filter(task__in=update_mirror.stored_names)
     late = owed.filter(created_at__lt=timezone.now() - timedelta(seconds=LONGEST_WAIT_SECONDS)).count()
     if late:
         raise Problem(

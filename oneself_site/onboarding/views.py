@@ -3,11 +3,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from contexts.access import Access
-from contexts.pages.views.forms import posted, refusal_shown_in
-from contexts.web import owner_view
+from contexts.core.access import Access
+from contexts.web.decorators import owner_view
+from contexts.web.pages.forms import posted, refusal_shown_in
 from oneself_site.onboarding.forms import IntroductionForm
-from oneself_site.onboarding.introduction import PAGES, STATEMENTS, introduce
+from oneself_site.onboarding.services import PAGES, STATEMENTS, introduce
 
 
 @owner_view

@@ -8,8 +8,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from oneself_site.sync.folder import Folder, State
-from oneself_site.sync.ignoring import admit_public_pages, ignore_every_page
-from oneself_site.sync.reconciling import Reconciler, Report
+from oneself_site.sync.gitignore import admit_public_pages, ignore_every_page
+from oneself_site.sync.reconcile import Reconciler, Report
 from oneself_site.sync.remote import Remote, SyncError
 
 IN_STEP, NEEDS_ATTENTION, FAILED = 0, 1, 2

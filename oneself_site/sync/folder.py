@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from contexts.pages import grammar
+from contexts import grammar
 from oneself_site.sync.remote import PageError, SyncError, digest
 
 _OWN_FOLDER = ".oneself-sync"

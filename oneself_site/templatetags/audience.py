@@ -4,8 +4,8 @@ from typing import Any
 
 from django import template
 
-from contexts.access import Tier
-from contexts.changes.showing import ShownEdit
+from contexts.changes.display import ShownEdit
+from contexts.core.access import Tier
 from grants.models import Grant
 
 register = template.Library()

@@ -13,8 +13,8 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from contexts.access import Tier
-from contexts.rendering import render_markdown
+from contexts.core.access import Tier
+from contexts.core.markdown import render_markdown
 from oneself_site import navigation
 
 register = template.Library()

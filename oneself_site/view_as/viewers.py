@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from contexts.access import Access, Tier
+from contexts.core.access import Access, Tier
 from grants.models import Grant
 
 

@@ -6,14 +6,14 @@ from collections.abc import Collection
 from typing import Any
 
 from accounts.models import User
-from contexts.access import Access
-from contexts.files.sight import files_of_sources
-from contexts.pages import grammar
-from contexts.pages.lookup import visible_pages
-from contexts.pages.models import Page
-from contexts.pages.text import cleaned, read
+from contexts import grammar
+from contexts.core.access import Access
+from contexts.kinds.files.visibility import files_of_sources
+from contexts.kinds.pages.models import Page
+from contexts.kinds.pages.text import cleaned, read
+from contexts.kinds.pages.visibility import visible_pages
 from publicsite.moderation.models import Copy, Decision, Report
-from publicsite.portrait import Venue, portrait_for
+from publicsite.selectors.content import Guest, portrait_for
 
 MOST_PROFILE_PAGES = 40
 
@@ -30,7 +30,7 @@ def copy_page(owner: User, page: Page) -> Copy:
 
 def copy_profile(visitor: Access) -> list[Copy]:
     """The pages that the profile is made of, then the newest of the others."""
-    shown = portrait_for(Venue(visitor))
+    shown = portrait_for(Guest(visitor))
     pages = visible_pages(visitor)
     ids = [article.page.pk for article in shown.articles]
     ids += [record.page_id for record in (*shown.facts, *shown.timeline)]

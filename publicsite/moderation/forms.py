@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from contexts.forms import VerbatimField
+from contexts.web.fields import VerbatimField
 from publicsite.moderation.models import Report
 
 MOST_CHARACTERS = 2000

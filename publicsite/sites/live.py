@@ -7,7 +7,7 @@ from django.utils import timezone
 from accounts.models import User
 from accounts.tenancy import owner_scope
 from publicsite.sites.models import Release, Site
-from publicsite.sites.storing import read_file
+from publicsite.sites.storage import read_file
 
 _SNAPSHOT_BYTES = 64 * 1024
 

@@ -9,13 +9,13 @@ from django.utils.translation import gettext as _
 from accounts.errors import Forbidden, NotFound
 from accounts.models import User
 from accounts.tenancy import owner_scope
-from contexts.access import Access
-from contexts.results import Result
+from contexts.core.access import Access
+from contexts.core.results import Result
 from grants.models import Grant
 from publicsite.sites.live import site_of
 from publicsite.sites.models import Release
 from publicsite.sites.origin import root_url
-from publicsite.sites.releases import obstacles, require_release
+from publicsite.sites.selectors import obstacles, require_release
 
 PREVIEW_LASTS = timedelta(minutes=15)
 

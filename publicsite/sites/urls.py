@@ -1,7 +1,7 @@
 from django.urls import path, re_path
 
 from publicsite.sites.origin import FILE_ROUTE
-from publicsite.sites.views import files, framing, owner
+from publicsite.sites.views import files, frames, owner
 
 app_name = "sites"
 
@@ -11,6 +11,6 @@ urlpatterns = [
     path("app/public/site/requests/<str:id>/", owner.activation, name="activation"),
     path("app/public/site/releases/<str:id>/", owner.release, name="release"),
     path("app/public/site/releases/<str:id>/delete/", owner.delete, name="delete"),
-    path("preview/<str:handle>/<str:token>/", framing.preview, name="preview"),
+    path("preview/<str:handle>/<str:token>/", frames.preview, name="preview"),
     re_path(f"^{FILE_ROUTE}$", files.release_file),
 ]

@@ -9,28 +9,29 @@ from django.shortcuts import render
 from django.utils.safestring import SafeString, mark_safe
 
 from accounts.addresses import absolute
-from accounts.paging import paginate
+from accounts.pagination import paginate
 from accounts.tenancy import owner_scope
-from contexts.files.serving import file_response
-from contexts.files.sight import file_in_sight
-from contexts.pages.lookup import page_id, require_page
-from contexts.results import Seen
-from grants.receipts.recording import record_receipt
+from contexts.core.results import Seen
+from contexts.kinds.files.downloads import file_response
+from contexts.kinds.files.visibility import require_file
+from contexts.kinds.pages.names import page_id
+from contexts.kinds.pages.visibility import require_page
+from grants.receipts.services import record_receipt
 from publicsite.models import Profile
 from publicsite.plain_text import as_markdown
-from publicsite.portrait import Portrait, Venue, further_pages, portrait_for, portrait_of_page
-from publicsite.profiles import profile_of, visited_profile, visitor_of
-from publicsite.sharing import reader_of, share_path
+from publicsite.selectors.content import Guest, Portrait, further_pages, portrait_for, portrait_of_page
+from publicsite.selectors.profiles import profile_of, visited_profile, visitor_of
+from publicsite.selectors.share_links import reader_of, share_path
 from publicsite.sites.live import shown_release
-from publicsite.sites.views.framing import framed
-from publicsite.views.visiting import NOT_INDEXED, guest_view, with_headers
+from publicsite.sites.views.frames import framed
+from publicsite.views.decorators import NOT_INDEXED, guest_view, with_headers
 
 PAGES_A_SCREEN = 24
 
 
 @dataclass(frozen=True)
 class Door:
-    venue: Venue
+    guest: Guest
     profile: Profile
     home: str
     is_public: bool
@@ -43,13 +44,13 @@ class Door:
 @guest_view
 def portrait(request: HttpRequest, *, handle: str = "", token: str = "") -> HttpResponse:
     door = _enter(request, handle, token)
-    access = door.venue.access
+    access = door.guest.access
     if door.is_public and "plain" not in request.GET and (release := shown_release(access.owner)):
         with owner_scope(access.owner.pk):
-            context = {"profile": door.profile, **_metadata(request, door, portrait_for(door.venue))}
+            context = {"profile": door.profile, **_metadata(request, door, portrait_for(door.guest))}
         return _marked(door, framed(request, "sites/live.html", context, owner=access.owner, release=release))
     with owner_scope(access.owner.pk):
-        context = portrait_context(request, door.venue, door.profile)
+        context = portrait_context(request, door.guest, door.profile)
         listed = [Seen(page.public_id, page.hash) for page in context["paged"]]
         record_receipt(access, operation="view", disclosed=[*context["portrait"].disclosed(), *listed])
     context |= _metadata(request, door, context["portrait"])
@@ -59,9 +60,9 @@ def portrait(request: HttpRequest, *, handle: str = "", token: str = "") -> Http
 @guest_view
 def page(request: HttpRequest, *, source: str, slug: str, handle: str = "", token: str = "") -> HttpResponse:
     door = _enter(request, handle, token)
-    access = door.venue.access
+    access = door.guest.access
     with owner_scope(access.owner.pk):
-        shown = portrait_of_page(door.venue, require_page(access, page_id(source, slug)))
+        shown = portrait_of_page(door.guest, require_page(access, page_id(source, slug)))
         record_receipt(access, operation="view", disclosed=shown.disclosed())
     context = {"portrait": shown, "profile": door.profile, **_metadata(request, door, shown)}
     return _marked(door, render(request, "publicsite/page.html", context))
@@ -70,7 +71,7 @@ def page(request: HttpRequest, *, source: str, slug: str, handle: str = "", toke
 @guest_view
 def markdown(request: HttpRequest, *, handle: str = "", token: str = "") -> HttpResponse:
     door = _enter(request, handle, token)
-    access = door.venue.access
+    access = door.guest.access
     if door.is_public:
         api = absolute(f"{door.home}pcp/v1/public")
         more_at = f'With no key: GET {api}/pages and {api}/pages/SOURCE/SLUG, or POST {api}/search {{"query": "…"}}.'
@@ -86,24 +87,24 @@ def markdown(request: HttpRequest, *, handle: str = "", token: str = "") -> Http
 def shared_file(request: HttpRequest, *, token: str, id: str) -> HttpResponse:
     access = reader_of(token)
     with owner_scope(access.owner.pk):
-        file = file_in_sight(access, id)
+        file = require_file(access, id)
         record_receipt(access, operation="download", disclosed=[Seen(id, file.sha256)])
     return file_response(request, access, file)
 
 
-def portrait_context(request: HttpRequest, venue: Venue, profile: Profile) -> dict[str, Any]:
+def portrait_context(request: HttpRequest, guest: Guest, profile: Profile) -> dict[str, Any]:
     """For `publicsite/sheet.html`."""
-    shown = portrait_for(venue)
-    paged = paginate(request, further_pages(venue, shown), size=PAGES_A_SCREEN)
-    return {"portrait": shown, "profile": profile, "paged": paged, "page_root": venue.access.page_root}
+    shown = portrait_for(guest)
+    paged = paginate(request, further_pages(guest, shown), size=PAGES_A_SCREEN)
+    return {"portrait": shown, "profile": profile, "paged": paged, "page_root": guest.access.page_root}
 
 
 def _enter(request: HttpRequest, handle: str, token: str) -> Door:
     if handle:
         profile = visited_profile(request, handle)
-        return Door(Venue(visitor_of(profile)), profile, profile.path, is_public=True)
+        return Door(Guest(visitor_of(profile)), profile, profile.path, is_public=True)
     access, home = reader_of(token), share_path(token)
-    return Door(Venue(access, media_root=f"{home}media/"), profile_of(access.owner), home, is_public=False)
+    return Door(Guest(access, media_root=f"{home}media/"), profile_of(access.owner), home, is_public=False)
 
 
 def _marked(door: Door, response: HttpResponse) -> HttpResponse:

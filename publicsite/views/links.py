@@ -13,14 +13,15 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from accounts.addresses import absolute
-from accounts.paging import paginate
-from accounts.recency import recent_sign_in_required
-from contexts.access import Access, Tier
-from contexts.web import owner_view
-from grants.terms import revoke_grant
-from publicsite.portrait import Venue
-from publicsite.profiles import profile_of
-from publicsite.sharing import SHARED_TIERS, make_share_link, preview_access, share_links_of, share_path
+from accounts.pagination import paginate
+from accounts.reauthentication import recent_sign_in_required
+from contexts.core.access import Access, Tier
+from contexts.web.decorators import owner_view
+from grants.services import revoke_grant
+from publicsite.selectors.content import Guest
+from publicsite.selectors.profiles import profile_of
+from publicsite.selectors.share_links import SHARED_TIERS, preview_access, share_links_of, share_path
+from publicsite.services.share_links import make_share_link
 from publicsite.views.guests import portrait_context
 
 
@@ -67,7 +68,7 @@ def new_link(request: HttpRequest, access: Access) -> HttpResponse:
     terms = dict(form.cleaned_data)
     if request.method != "POST":
         guest = preview_access(access, tier=terms["tier"], sources=terms["sources"])
-        preview = portrait_context(request, Venue(guest), profile_of(access.owner))
+        preview = portrait_context(request, Guest(guest), profile_of(access.owner))
         return render(request, "publicsite/new_link.html", {"form": form, **preview})
     days = terms.pop("days")
     grant, token = make_share_link(access, **terms, expires_at=timezone.now() + timedelta(days) if days else None)

@@ -9,17 +9,19 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from accounts.addresses import absolute
-from accounts.paging import paginate
-from contexts.access import Access, Tier
-from contexts.pages import grammar
-from contexts.pages.lookup import page_id, visible_facts, visible_pages
-from contexts.pages.writing import Draft
-from contexts.web import owner_view, redirect_back
+from accounts.pagination import paginate
+from contexts import grammar
+from contexts.core.access import Access, Tier
+from contexts.kinds.pages.names import page_id
+from contexts.kinds.pages.services.pages import Draft
+from contexts.kinds.pages.visibility import visible_facts, visible_pages
+from contexts.web.decorators import owner_view, redirect_back
 from publicsite.models import Profile
-from publicsite.portrait import Venue
-from publicsite.profiles import profile_of, set_published
+from publicsite.selectors.content import Guest
+from publicsite.selectors.profiles import profile_of
+from publicsite.services.fact_tiers import show_fact
+from publicsite.services.profiles import set_published
 from publicsite.views.guests import portrait_context
-from publicsite.widening import show_fact
 
 
 class ProfileForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -39,7 +41,7 @@ def settings(request: HttpRequest, access: Access) -> HttpResponse:
             set_published(access, published=True)
         messages.success(request, _("Your profile is public.") if "publish" in request.POST else _("Saved."))
         return redirect("publicsite:settings")
-    preview = portrait_context(request, Venue(Access.of_visitor(access.owner)), profile)
+    preview = portrait_context(request, Guest(Access.of_visitor(access.owner)), profile)
     return render(request, "publicsite/settings.html", {"form": form, "address": absolute(profile.path), **preview})
 
 

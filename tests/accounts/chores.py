@@ -1,6 +1,6 @@
 from collections import defaultdict
 
-from accounts.work import background
+from accounts.jobs import background
 
 done = defaultdict(list)
 

@@ -3,7 +3,7 @@ import time
 from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 from playwright.sync_api import expect
 
-from accounts.recency import SIGNED_IN_AT
+from accounts.reauthentication import SIGNED_IN_AT
 from tests.cast import PASSWORD
 from tests.support.browser import check_page
 

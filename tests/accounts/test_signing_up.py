@@ -10,7 +10,7 @@ from accounts.models import User
 from accounts.signup.models import Invitation, Mode, SignupPolicy
 from accounts.signup.policy import set_mode, use_invitation
 from accounts.tenancy import owner_scope
-from contexts.access import Access
+from contexts.core.access import Access
 from tests.cast import PASSWORD
 
 pytestmark = pytest.mark.usefixtures("db")

@@ -3,7 +3,7 @@ from django.apps import apps
 from django.db import ProgrammingError, connection, transaction
 
 from accounts.tenancy import all_owners_scope, owner_scope
-from contexts.sources.models import Source
+from contexts.core.models import Source
 
 # A request reads these before it knows its owner, or they belong to no owner. None may hold private text.
 WITHOUT_POLICY = {

@@ -10,10 +10,10 @@ from django.db.models import Count, Max
 
 from accounts.tenancy import owner_scope
 from agent_api.table import OPERATIONS, TOOLS
-from contexts.access import Level
 from contexts.changes.models import Change
-from contexts.kinds import kinds
-from contexts.sources.models import Source
+from contexts.core.access import Level
+from contexts.core.kind import kinds
+from contexts.core.models import Source
 from grants.models import Receipt
 from tests.agent_api.comparing import Neutral
 from tests.agent_api.samples import SAMPLES, SECRET, SOURCE, Stage

@@ -6,7 +6,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from agent_api.table import TOOLS
-from contexts.access import Level, Role, Tier
+from contexts.core.access import Level, Role, Tier
 from tests.agent_api.comparing import Neutral
 from tests.agent_api.samples import MODULES
 from tests.agents import Agent, agent_for, as_owner

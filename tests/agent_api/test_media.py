@@ -8,12 +8,12 @@ from django.test import Client
 from django.utils import timezone
 
 from accounts.tenancy import owner_scope
-from contexts.access import Access
-from contexts.files import serving
+from contexts.core.access import Access
+from contexts.kinds.files import downloads
 from grants.models import Grant, Receipt
 from tests.agents import Agent, grant_key
-from tests.contexts.files import samples
-from tests.contexts.files.samples import PLACE, attaching, upload
+from tests.contexts.kinds.files import samples
+from tests.contexts.kinds.files.samples import PLACE, attaching, upload
 
 PHOTO = samples.located_picture("JPEG")
 
@@ -23,7 +23,7 @@ def profiles(monkeypatch):
     """The owners whom visitors may see."""
     open_to_visitors = set()
     doorkeepers = [lambda owner: Access.of_visitor(owner) if owner in open_to_visitors else None]
-    monkeypatch.setattr(serving, "_doorkeepers", doorkeepers)
+    monkeypatch.setattr(downloads, "_doorkeepers", doorkeepers)
     return open_to_visitors
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from accounts.recency import SIGNED_IN_AT
+from accounts.reauthentication import SIGNED_IN_AT
 from tests.grants.oauth.program import caller
 
 KEYS = "/pcp/v1/api-keys"

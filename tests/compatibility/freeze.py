@@ -8,7 +8,7 @@ from django.conf import global_settings
 from django.core.management import call_command
 
 from accounts.models import User
-from oneself_site.backups.taking import take_backup
+from oneself_site.backups.create import take_backup
 from tests.agents import as_owner, grant_key
 from tests.compatibility.releases import FROZEN, current_openapi, current_tools
 from tests.support.services import CHECKOUT

@@ -12,7 +12,7 @@ AS_A_WORKER_STARTS = """
 import json, sys
 from oneself_site.celery import app
 app.loader.import_default_modules()
-from accounts.work import work_named
+from accounts.jobs import work_named
 print(json.dumps({"tasks": list(app.tasks), "jobs": [work_named(name).name for name in sys.argv[1:]]}))
 """
 

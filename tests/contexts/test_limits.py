@@ -7,8 +7,8 @@ from PIL import Image
 
 from accounts.models import Usage
 from tests.agents import agent_for
-from tests.contexts.files.samples import picture, upload
-from tests.contexts.transfer.importing.packing import zipped
+from tests.contexts.features.imports.packing import zipped
+from tests.contexts.kinds.files.samples import picture, upload
 
 pytestmark = pytest.mark.usefixtures("no_model")
 

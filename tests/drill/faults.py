@@ -16,18 +16,18 @@ from django.db import connection
 
 from accounts.models import Job
 from accounts.tenancy import owner_scope
-from contexts.files.models import File
-from contexts.files.originals import read_original
-from contexts.notes.models import Note
-from contexts.pages.models import Fact, Page, TimelineEntry
-from contexts.transfer.vault.layout import MANIFEST, vault_folder
+from contexts.features.vault.layout import MANIFEST, vault_folder
+from contexts.kinds.files.models import File
+from contexts.kinds.files.originals import read_original
+from contexts.kinds.notes.models import Note
+from contexts.kinds.pages.models import Fact, Page, TimelineEntry
 from oneself_site.local.instance import claimed
 from oneself_site.local.layout import Layout
 from oneself_site.local.postgres import start_postgres
 from oneself_site.local.redis import start_redis
 from tests.agents import as_owner, grant_key
 from tests.cast import make_user
-from tests.contexts.transfer.vault.lives import exported, in_storage
+from tests.contexts.features.vault.lives import exported, in_storage
 from tests.drill.traffic import Traffic
 from tests.support.live import serving
 from tests.support.s3 import S3Server, storage_at

@@ -9,14 +9,14 @@ from functools import partial
 from pathlib import Path
 
 from accounts.errors import Refusal
-from contexts.pages import grammar
-from contexts.transfer.importing import uploads
-from contexts.transfer.importing.archive import open_archive
-from contexts.transfer.importing.plan import PlannedEntry, PlannedFact, PlannedPage
-from contexts.transfer.importing.reading import Reading
+from contexts import grammar
+from contexts.features.imports import uploads
+from contexts.features.imports.archive import open_archive
+from contexts.features.imports.plan import PlannedEntry, PlannedFact, PlannedPage
+from contexts.features.imports.readers.registry import Reading
 from oneself_site.demo.life import PAGES
 from tests.compatibility.releases import RELEASES
-from tests.contexts.transfer.importing.packing import FORMATS, fixture, zipped
+from tests.contexts.features.imports.packing import FORMATS, fixture, zipped
 
 FINDINGS = Path(__file__).with_name("findings")
 OTHER_FACT = grammar.Fact(id="fuzzed", statement="Likes tea")

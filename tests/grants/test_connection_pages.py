@@ -10,11 +10,11 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from accounts.recency import SIGNED_IN_AT
+from accounts.reauthentication import SIGNED_IN_AT
 from accounts.tenancy import owner_scope
-from contexts.access import Access
+from contexts.core.access import Access
 from grants.models import Grant
-from grants.terms import Terms, make_grant
+from grants.services import Terms, make_grant
 from grants.views.setups import oauth_setups
 from tests.agents import McpAgent, grant_key
 from tests.cast import rules_of

@@ -6,7 +6,7 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from accounts.tenancy import owner_scope
-from contexts.sources.models import Source
+from contexts.core.models import Source
 from grants.presets import PRESETS
 from tests.agents import RestAgent
 from tests.cast import PASSWORD, rules_of

@@ -6,9 +6,9 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from accounts.tenancy import owner_scope
-from contexts.access import Access
+from contexts.core.access import Access
 from grants.models import ApiKey, Grant
-from grants.terms import Terms, change_terms, set_paused
+from grants.services import Terms, change_terms, set_paused
 from tests.agents import grant_key
 from tests.cast import rules_of
 

@@ -7,7 +7,7 @@ import subprocess
 from tests.manual.pages import CHECKOUT, PAGES, examples_in
 
 FIRST = CHECKOUT / "docs/getting-started.md"
-IMPORTS = CHECKOUT / "tests/contexts/transfer/importing/fixtures"
+IMPORTS = CHECKOUT / "tests/contexts/features/imports/fixtures"
 ADDRESS = re.compile(r"https://SITE|http://localhost:8000|https://oneself\.example(?![.\w])")
 # The others need Docker or a tunnel, never end, or are CI's own steps.
 WHILE_RUNNING = re.compile(r"curl |export ONESELF_KEY=|oneself (?!up|serve|worker|scheduler|restore)")

@@ -4,8 +4,8 @@ import json
 import pytest
 
 from accounts.tenancy import owner_scope
-from contexts.access import Access
-from grants.terms import revoke_grant
+from contexts.core.access import Access
+from grants.services import revoke_grant
 from tests.agents import McpAgent, grant_key, mcp_client
 
 

@@ -5,7 +5,7 @@ import pytest
 from mcp.shared.exceptions import MCPError
 
 from accounts.tenancy import owner_scope
-from contexts.notes import overviews
+from contexts.kinds.notes.selectors import overviews
 from grants.models import Receipt
 from tests.agents import as_owner, grant_key, mcp_client
 from tests.cast import make_user

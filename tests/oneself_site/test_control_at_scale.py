@@ -5,7 +5,7 @@ from django.test.utils import CaptureQueriesContext
 
 from accounts.tenancy import owner_scope
 from contexts.changes.models import Change, Suggestion
-from contexts.pages.models import Page
+from contexts.kinds.pages.models import Page
 from grants.models import Receipt
 from tests.agents import agent_for
 

@@ -1,7 +1,8 @@
 from accounts.tenancy import owner_scope
-from contexts.access import Access, Tier
-from publicsite.profiles import set_published
-from publicsite.sharing import make_share_link, share_path
+from contexts.core.access import Access, Tier
+from publicsite.selectors.share_links import share_path
+from publicsite.services.profiles import set_published
+from publicsite.services.share_links import make_share_link
 
 
 def publish(owner, published=True):

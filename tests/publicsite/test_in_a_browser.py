@@ -1,4 +1,4 @@
-from tests.contexts.files.samples import picture, upload
+from tests.contexts.kinds.files.samples import picture, upload
 from tests.publicsite.people import public_page
 from tests.support.browser import check_page
 

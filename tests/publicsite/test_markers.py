@@ -5,11 +5,11 @@ import re
 import pytest
 
 from agent_api.table import TOOLS
-from contexts.access import Tier
+from contexts.core.access import Tier
 from grants.models import Grant
 from tests.agent_api.samples import MODULES
 from tests.agents import Agent
-from tests.contexts.files.samples import upload
+from tests.contexts.kinds.files.samples import upload
 from tests.publicsite.people import public_page, publish, share
 
 pytestmark = pytest.mark.usefixtures("no_model")

@@ -6,7 +6,7 @@ import time_machine
 from django.utils import timezone
 
 from publicsite.models import Profile
-from tests.contexts.files.samples import picture, upload
+from tests.contexts.kinds.files.samples import picture, upload
 from tests.publicsite.people import public_page, publish
 
 pytestmark = pytest.mark.usefixtures("no_model")

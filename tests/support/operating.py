@@ -8,7 +8,7 @@ import sys
 import psycopg
 import pytest
 
-from accounts.work import background
+from accounts.jobs import background
 from oneself_site.local.postgres import SUPERUSER
 from tests.support.services import CHECKOUT
 

@@ -4,9 +4,8 @@ from collections.abc import Hashable, Sequence
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-Vector = NDArray[np.float32]
+from contexts.core.vector import Vector
 
 
 class EncoderUnavailable(Exception):

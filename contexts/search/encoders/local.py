@@ -11,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from contexts.search.encoders import EncoderUnavailable, Vector, download, unit
+from contexts.core.vector import Vector
+from contexts.search.encoders import EncoderUnavailable, download, unit
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 import httpx2
 
-from contexts.search.encoders import EncoderUnavailable, Vector, unit
+from contexts.core.vector import Vector
+from contexts.search.encoders import EncoderUnavailable, unit
 
 logger = logging.getLogger(__name__)
 

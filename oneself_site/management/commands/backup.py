@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from oneself_site.backups.archive import BackupError
-from oneself_site.backups.taking import take_backup
+from oneself_site.backups.create import take_backup
 from oneself_site.local.instance import services_even_if_stopped
 
 

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from accounts.addresses import absolute
 from accounts.models import User
-from accounts.opening import add_verified_user
+from accounts.services import add_verified_user
 from oneself_site.demo.life import fill
 from oneself_site.management.operator import OperatorCommand
 

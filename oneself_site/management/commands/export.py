@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from contexts.transfer.vault.exporting import export_chunks
+from contexts.features.vault.services.export import export_chunks
 from oneself_site.management.operator import OperatorCommand, user_named
 
 

@@ -6,12 +6,13 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from accounts.tenancy import owner_scope
-from contexts.access import Access, Tier
-from contexts.names import clean_name
-from contexts.transfer.importing import managing, uploads
-from contexts.transfer.importing.planning import make_plan
-from contexts.transfer.importing.running import take_turn
-from contexts.transfer.models import Import, ImportItem
+from contexts.core.access import Access, Tier
+from contexts.core.names import clean_name
+from contexts.features.imports import selectors, uploads
+from contexts.features.imports.models import Import, ImportItem
+from contexts.features.imports.services.imports import confirm, discard, new_import
+from contexts.features.imports.services.preview import make_plan
+from contexts.features.imports.services.run import take_turn
 from oneself_site.management.operator import OperatorCommand, user_named
 
 Outcome = ImportItem.Outcome
@@ -33,7 +34,7 @@ class Command(OperatorCommand):
         source = source and clean_name(source)
         self._check(access, path)
         with owner_scope(access.owner.pk):
-            job = managing.new_import(access, name=path.resolve().name)
+            job = new_import(access, name=path.resolve().name)
         job.source = source
         try:
             make_plan(job, uploads.opened(job, path))
@@ -46,7 +47,7 @@ class Command(OperatorCommand):
             with owner_scope(access.owner.pk):
                 job.refresh_from_db(fields=["status"])
                 if job.status not in (Import.Status.RUNNING, Import.Status.DONE):
-                    managing.discard(job)
+                    discard(job)
 
     def _check(self, access: Access, path: Path) -> None:
         try:
@@ -61,16 +62,16 @@ class Command(OperatorCommand):
 
     def _carry_out(self, access: Access, job: Import) -> None:
         with owner_scope(access.owner.pk):
-            if not managing.tally(job)[Outcome.WAITING]:
+            if not selectors.tally(job)[Outcome.WAITING]:
                 return
-            managing.confirm(access, job)
+            confirm(access, job)
         # A worker joins in if there is one, and finishes the import if this process is stopped.
         while take_turn(access.owner):
             pass
 
     def _report(self, job: Import, *, dry_run: bool) -> None:
         with owner_scope(job.owner_id):
-            tally = managing.tally(job)
+            tally = selectors.tally(job)
             for row in job.rows.defer("content").iterator():
                 if line := _describe(job, row):
                     self._say(line)

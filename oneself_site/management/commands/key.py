@@ -4,11 +4,11 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from accounts.tenancy import owner_scope
-from contexts.access import EVERY_SOURCE, Access
+from contexts.core.access import EVERY_SOURCE, Access
+from grants.emails import tell_owner_of_key
 from grants.keys import make_key
 from grants.models import Grant
-from grants.operator_notice import tell_owner_of_key
-from grants.terms import Terms, read_rule, revoke_grant
+from grants.services import Terms, read_rule, revoke_grant
 from oneself_site.management.operator import OperatorCommand, user_named
 
 

@@ -6,7 +6,7 @@ from django.core.management import call_command
 from django.core.management.base import CommandError
 
 from accounts.errors import Conflict, Invalid
-from contexts.transfer.vault.rebuilding import rebuild, stored_accounts
+from contexts.features.vault.services.rebuild import rebuild, stored_accounts
 from oneself_site.management.operator import OperatorCommand
 
 

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from accounts.models import User
-from contexts.reindexing import reindex
+from contexts.features.reindex import reindex
 from oneself_site.management.operator import OperatorCommand, user_named
 
 

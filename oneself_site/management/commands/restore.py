@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from oneself_site.backups.archive import BackupError, verified
-from oneself_site.backups.restoring import restore_backup
+from oneself_site.backups.restore import restore_backup
 from oneself_site.local.instance import services_even_if_stopped
 
 

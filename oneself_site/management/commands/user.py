@@ -3,7 +3,7 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from accounts.opening import add_verified_user
+from accounts.services import add_verified_user
 from oneself_site.management.operator import OperatorCommand
 
 

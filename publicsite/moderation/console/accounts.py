@@ -13,16 +13,16 @@ from django.views.decorators.http import require_POST
 
 from accounts.models import User
 from accounts.quotas import byte_quota, passage_quota
-from accounts.recency import recent_sign_in_required
+from accounts.reauthentication import recent_sign_in_required
 from accounts.tenancy import owner_scope
-from contexts.pages.lookup import visible_pages
+from contexts.kinds.pages.visibility import visible_pages
 from publicsite.moderation.console.forms import MIB, QuotaForm
 from publicsite.moderation.console.measures import MeasureForm
 from publicsite.moderation.console.section import Section, Tab, moderator_of
-from publicsite.moderation.deciding import account_for_suspension, open_reports
-from publicsite.moderation.managing import set_quota, set_role
 from publicsite.moderation.roles import may_set_role
-from publicsite.profiles import open_profile, visitor_of
+from publicsite.moderation.services.administration import set_quota, set_role
+from publicsite.moderation.services.decisions import account_for_suspension, open_reports
+from publicsite.selectors.profiles import open_profile, visitor_of
 from publicsite.sites.live import shown_release
 
 MOST_PAGES_OFFERED = 200

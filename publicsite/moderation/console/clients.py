@@ -10,7 +10,7 @@ from django.utils.translation import pgettext_lazy
 from grants.oauth.models import Client
 from publicsite.moderation.console.forms import BlockForm
 from publicsite.moderation.console.section import Section, Tab, moderator_of
-from publicsite.moderation.managing import set_blocked
+from publicsite.moderation.services.administration import set_blocked
 
 
 class Clients(Section):

@@ -9,12 +9,12 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from accounts.errors import Refusal
-from publicsite.moderation.console.exhibits import exhibit
+from publicsite.moderation.console.evidence import exhibit
 from publicsite.moderation.console.forms import ReplyForm
 from publicsite.moderation.console.section import Section, Tab, moderator_of
-from publicsite.moderation.deciding import reinstate, uphold
 from publicsite.moderation.models import IN_FORCE, Decision, Deed
 from publicsite.moderation.roles import has_authority
+from publicsite.moderation.services.decisions import reinstate, uphold
 
 MOST_REPORTS_LISTED = 20
 

@@ -8,7 +8,7 @@ from django.utils.translation import pgettext_lazy
 from publicsite.models import Profile
 from publicsite.moderation.console.section import Section
 from publicsite.moderation.models import Decision, Deed
-from publicsite.profiles import open_profiles
+from publicsite.selectors.profiles import open_profiles
 
 
 class NewProfiles(Section):

@@ -8,11 +8,11 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.errors import Refusal
 from accounts.models import User
-from publicsite.moderation import deciding
 from publicsite.moderation.console.section import moderator_of
 from publicsite.moderation.forms import WordsField
 from publicsite.moderation.models import IN_FORCE, Decision, Report
 from publicsite.moderation.roles import has_authority, may_suspend
+from publicsite.moderation.services.decisions import dismiss, hide_page, hide_site, reports_like, suspend
 
 Kind = Decision.Kind
 
@@ -46,7 +46,7 @@ class MeasureForm(forms.Form):
         self.offered = [(kind, label) for kind, label, applies in measures if applies and self.is_allowed]
         self._set_choices("measure", self.offered)
         self._offer_pages(is_implied=is_of_a_page)
-        self._offer_alike(deciding.reports_like(report).count() if report and is_open else 0)
+        self._offer_alike(reports_like(report).count() if report and is_open else 0)
 
     def decide(self) -> Decision | None:
         """None if the form has something to say."""
@@ -68,15 +68,13 @@ class MeasureForm(forms.Form):
         given = self.cleaned_data
         measure, reason = given["measure"], given["reason"]
         if measure == Kind.DISMISSAL and self.report:
-            return deciding.dismiss(
-                self.moderator, self.report, reason=reason, with_alike=bool(given.get("with_alike"))
-            )
+            return dismiss(self.moderator, self.report, reason=reason, with_alike=bool(given.get("with_alike")))
         if measure == Kind.PAGE:
             item = given.get("page") or next(iter(self.pages))
-            return deciding.hide_page(self.moderator, self.owner, item=item, reason=reason, report=self.report)
+            return hide_page(self.moderator, self.owner, item=item, reason=reason, report=self.report)
         if measure == Kind.SITE:
-            return deciding.hide_site(self.moderator, self.owner, reason=reason, report=self.report)
-        return deciding.suspend(self.moderator, self.owner, reason=reason)
+            return hide_site(self.moderator, self.owner, reason=reason, report=self.report)
+        return suspend(self.moderator, self.owner, reason=reason)
 
     def _offer_pages(self, *, is_implied: bool) -> None:
         if is_implied or not self.pages:

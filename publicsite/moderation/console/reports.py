@@ -8,11 +8,11 @@ from django.urls import URLPattern
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from publicsite.moderation.console.exhibits import copied_file, exhibit
+from publicsite.moderation.console.evidence import copied_file, exhibit
 from publicsite.moderation.console.measures import MeasureForm
 from publicsite.moderation.console.section import Section, Tab
-from publicsite.moderation.deciding import open_reports
 from publicsite.moderation.models import Report, Subject
+from publicsite.moderation.services.decisions import open_reports
 
 
 class Reports(Section):

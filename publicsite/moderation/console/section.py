@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import URLPattern, path, reverse
 
 from accounts.models import User
-from accounts.paging import paginate
+from accounts.pagination import paginate
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise

@@ -16,7 +16,7 @@ from accounts.signup.models import Invitation
 from accounts.signup.policy import current_mode
 from publicsite.moderation.console.forms import InvitationForm, ModeForm
 from publicsite.moderation.console.section import Section, moderator_of
-from publicsite.moderation.managing import invite, set_signup, withdraw
+from publicsite.moderation.services.administration import invite, set_signup, withdraw
 
 
 class Signup(Section):

@@ -15,8 +15,8 @@ from django.views.decorators.cache import never_cache
 from django.views.generic import RedirectView
 
 from accounts.errors import Refusal
-from contexts.arguments import require_storable
-from contexts.web import redirect_back
+from contexts.core.arguments import require_storable
+from contexts.web.decorators import redirect_back
 from publicsite.moderation.console.overview import overview
 from publicsite.moderation.console.section import Section
 from publicsite.moderation.roles import is_moderator

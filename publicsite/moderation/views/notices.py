@@ -6,12 +6,12 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from accounts.errors import Conflict
-from accounts.paging import paginate
-from contexts.access import Access
-from contexts.web import owner_view
-from publicsite.moderation.answering import answer, decisions_about, hidden_page, require_decision
-from publicsite.moderation.deciding import account_for_suspension
+from accounts.pagination import paginate
+from contexts.core.access import Access
+from contexts.web.decorators import owner_view
 from publicsite.moderation.forms import AnswerForm
+from publicsite.moderation.services.decisions import account_for_suspension
+from publicsite.moderation.services.replies import answer, decisions_about, hidden_page, require_decision
 
 
 @owner_view

@@ -8,11 +8,11 @@ from django.views.decorators.cache import never_cache
 
 from accounts.errors import Invalid, NotFound, RateLimited, Refusal
 from accounts.ratelimit import count_attempt
-from grants.oauth.wire import address_of
+from grants.oauth.http import address_of
 from publicsite.moderation.forms import ReportForm
-from publicsite.moderation.reporting import Target, file_report, find_target
-from publicsite.profiles import visited_profile
-from publicsite.views.visiting import NOT_INDEXED, with_headers
+from publicsite.moderation.services.reports import Target, file_report, find_target
+from publicsite.selectors.profiles import visited_profile
+from publicsite.views.decorators import NOT_INDEXED, with_headers
 
 HOUR = 60 * 60
 

@@ -18,18 +18,18 @@ from accounts.errors import NotFound, Refusal
 from accounts.models import User
 from accounts.ratelimit import count_call
 from accounts.tenancy import owner_scope
-from grants.oauth.wire import address_of
-from publicsite.portrait import Venue, portrait_for
-from publicsite.profiles import open_profile, visitor_of
+from grants.oauth.http import address_of
+from publicsite.selectors.content import Guest, portrait_for
+from publicsite.selectors.profiles import open_profile, visitor_of
+from publicsite.sites.archives import INDEX, SITE_FACTS
 from publicsite.sites.live import shown_release
 from publicsite.sites.markup import is_page
 from publicsite.sites.models import Release
 from publicsite.sites.origin import is_sites_host, root_url
-from publicsite.sites.packing import INDEX, SITE_FACTS
 from publicsite.sites.policy import INERT, public_api_url, release_policy
 from publicsite.sites.previews import is_preview_token, previewed_release
-from publicsite.sites.storing import read_file
-from publicsite.views.visiting import NOT_INDEXED, with_headers
+from publicsite.sites.storage import read_file
+from publicsite.views.decorators import NOT_INDEXED, with_headers
 
 # One visit loads many files.
 _FILES_A_CALL = 10
@@ -138,7 +138,7 @@ def _facts_about(owner: User) -> dict[str, object]:
     }
     if profile := open_profile(owner.handle):
         with owner_scope(owner.pk):
-            shown = portrait_for(Venue(visitor_of(profile)))
+            shown = portrait_for(Guest(visitor_of(profile)))
         facts |= {
             "name": profile.display_name,
             "headline": profile.headline,

@@ -9,28 +9,30 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts.addresses import absolute
-from accounts.paging import paginate
-from contexts.access import Access
-from contexts.web import owner_view
-from publicsite.profiles import profile_of
-from publicsite.sites import activating
+from accounts.pagination import paginate
+from contexts.core.access import Access
+from contexts.web.decorators import owner_view
+from publicsite.selectors.profiles import profile_of
 from publicsite.sites.live import site_of
 from publicsite.sites.models import Release
 from publicsite.sites.previews import preview_token
-from publicsite.sites.releases import delete_release, releases_of, require_release
-from publicsite.sites.views.framing import framed
+from publicsite.sites.selectors import releases_of, require_release
+from publicsite.sites.services import activations
+from publicsite.sites.services.activations import answer_activation, put_live, require_activation, waiting_activations
+from publicsite.sites.services.releases import delete_release
+from publicsite.sites.views.frames import framed
 
 
 @owner_view
 def releases(request: HttpRequest, access: Access) -> HttpResponse:
-    listed = {"paged": paginate(request, releases_of(access)), "activations": activating.waiting_activations(access)}
+    listed = {"paged": paginate(request, releases_of(access)), "activations": waiting_activations(access)}
     return render(request, "sites/releases.html", _standing(access) | listed)
 
 
 @owner_view
 def release(request: HttpRequest, access: Access, *, id: str) -> HttpResponse:
     if request.method == "POST":
-        activating.put_live(access, id=id)
+        put_live(access, id=id)
         return _done(request, _("This release is now live."))
     return _review(request, access, "sites/release.html", require_release(access, id))
 
@@ -39,16 +41,16 @@ def release(request: HttpRequest, access: Access, *, id: str) -> HttpResponse:
 def activation(request: HttpRequest, access: Access, *, id: str) -> HttpResponse:
     if request.method == "POST":
         approved = request.POST.get("action") == "approve"
-        activating.answer_activation(access, id=id, approved=approved)
+        answer_activation(access, id=id, approved=approved)
         return _done(request, _("This release is now live.") if approved else _("Declined. Nothing has changed."))
-    asked = activating.require_activation(access, id)
+    asked = require_activation(access, id)
     return _review(request, access, "sites/activation.html", asked.release, activation=asked)
 
 
 @require_POST
 @owner_view
 def take_down(request: HttpRequest, access: Access) -> HttpResponse:
-    activating.take_down(access)
+    activations.take_down(access)
     return _done(request, _("The site is down. Its releases are kept."))
 
 

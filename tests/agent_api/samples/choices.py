@@ -1,6 +1,6 @@
 from accounts.tenancy import owner_scope
-from contexts.access import Tier
-from contexts.choices.changing import set_rules
+from contexts.core.access import Tier
+from contexts.kinds.choices.services.preferences import set_rules
 from tests.agent_api.samples import SECRET, SOURCE, sample
 
 OPTIONS = [{"label": "Yes", "pros": "Quick"}, {"label": "No"}]

@@ -1,6 +1,6 @@
 from contexts.changes.diff import diff_lines, diff_of
-from contexts.kinds import Edit
-from contexts.pages.kind import PAGE
+from contexts.core.kind import Edit
+from contexts.kinds.pages.kind import PAGE
 
 
 def sketch(lines):

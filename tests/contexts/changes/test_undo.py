@@ -7,13 +7,15 @@ from django.utils import timezone
 from accounts.errors import Forbidden
 from accounts.models import User
 from accounts.tenancy import owner_scope
-from contexts.access import Access
-from contexts.changes import inbox, undo
 from contexts.changes.models import Change
-from contexts.pages.models import Fact
-from contexts.sources.models import Source
+from contexts.changes.selectors.suggestions import waiting
+from contexts.changes.services import undo
+from contexts.changes.services.suggestions import accept
+from contexts.core.access import Access
+from contexts.core.models import Source
+from contexts.kinds.pages.models import Fact
 from tests.agents import agent_for
-from tests.contexts.files.samples import upload
+from tests.contexts.kinds.files.samples import upload
 
 PLAN = {"source": "profile", "slug": "plan"}
 
@@ -117,7 +119,7 @@ def test_an_accepted_suggestion_is_the_agents_change(owner, me):
     asker = agent_for(owner, "*:suggest")
     asker.remember(statement="Suggested")
     with owner_scope(owner.pk):
-        inbox.accept(me.access, id=inbox.waiting(me.access).get().public_id)
+        accept(me.access, id=waiting(me.access).get().public_id)
     assert undo_it(asker).changed == 1
     assert statements(me) == []
 

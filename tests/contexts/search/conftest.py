@@ -1,7 +1,7 @@
 import pytest
 
-from contexts.access import Tier
-from contexts.items import random_id
+from contexts.core.access import Tier
+from contexts.core.items import random_id
 from contexts.search.embedding import embed_query
 from contexts.search.index import Entry, index_item
 from contexts.search.ranking import rank, related

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from accounts.tenancy import owner_scope
-from contexts.access import Access, Tier
+from contexts.core.access import Access, Tier
 from contexts.search.embedding import embed_query
 from contexts.search.index import Entry, index_item
 from contexts.search.ranking import rank, related

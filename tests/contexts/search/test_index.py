@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from accounts.models import Job, Usage
 from accounts.tenancy import owner_scope
-from contexts.access import Access, Tier
+from contexts.core.access import Access, Tier
 from contexts.search.backlog import BATCH
 from contexts.search.index import Entry, drop_item, index_item, pending_embeddings
 from contexts.search.models import Passage, Posting, Signature

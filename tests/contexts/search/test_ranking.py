@@ -4,7 +4,7 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from contexts.access import Access, Tier
+from contexts.core.access import Access, Tier
 from contexts.search.index import Entry
 from contexts.search.query import read_query
 from tests.cast import access_for

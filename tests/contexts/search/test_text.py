@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from contexts.search.analysis import LONGEST_WORD, located_terms, query_terms, subject_of, terms
+from contexts.search.passages import PASSAGE_BYTES, split
 from contexts.search.snippets import LENGTH, snippet
-from contexts.search.splitting import PASSAGE_BYTES, split
 
 PIECES = ["word ", "Sentence. ", "\n", "\n\n", "\r\n", "杭州。", "很长" * 200, "x" * 700, "😀", "é"]
 

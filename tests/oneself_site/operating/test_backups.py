@@ -14,11 +14,11 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 
 from accounts.tenancy import owner_scope
-from contexts.access import Access
+from contexts.core.access import Access
 from grants.keys import create_api_key
 from oneself_site.backups import database
+from oneself_site.backups.create import take_backup
 from oneself_site.backups.storage import open_if_present
-from oneself_site.backups.taking import take_backup
 from tests.cast import make_user
 from tests.support.operating import oneself
 

@@ -2,15 +2,15 @@ import io
 from datetime import timedelta
 
 import pytest
+from contexts.features.vault.services.update_mirror import update_mirror
 from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 from django.utils import timezone
 
-from accounts import objects
+from accounts import object_storage
 from accounts.models import Job
-from contexts.files.models import Original
-from contexts.files.originals import original_name
-from contexts.transfer.vault.mirroring import mirror
+from contexts.kinds.files.models import Original
+from contexts.kinds.files.originals import original_name
 from oneself_site.monitoring.checkups import examine
 from tests.support.operating import oneself
 
@@ -66,7 +66,7 @@ def test_jobs_that_wait_long_or_fail_are_reported(healthy, owner):
 
 
 def test_a_vault_that_falls_behind_is_reported(healthy, owner):
-    mirror.enqueue(owner.pk)
+    update_mirror.enqueue(owner.pk)
     assert outcome_of("vault").verdict == "ok"
     Job.objects.update(created_at=timezone.now() - timedelta(minutes=10))
     assert outcome_of("vault").verdict == "warning"
@@ -75,7 +75,7 @@ def test_a_vault_that_falls_behind_is_reported(healthy, owner):
 def test_a_file_missing_from_storage_is_named(healthy, owner):
     Original.objects.create(owner=owner, item="file_lost", size=1)
     assert outcome_of("files").finding == f"1 of 1 are missing from storage, such as {owner.handle}/file_lost."
-    objects.put(original_name(objects.folder_of(owner), "file_lost"), b"x")
+    object_storage.put(original_name(object_storage.folder_of(owner), "file_lost"), b"x")
     assert outcome_of("files").verdict == "ok"
 
 

@@ -6,13 +6,13 @@ from django.utils import timezone
 
 from accounts.models import User
 from accounts.tenancy import owner_scope
-from contexts.access import Access
-from contexts.erasing.items import erase_item
+from contexts.core.access import Access
+from contexts.features.erase.services.items import erase_item
 from oneself_site.tasks import tidy_account
 from publicsite.moderation.models import Copy, Decision, Deed, Report
 from tests.agents import grant_key
-from tests.contexts.files.samples import picture, upload
-from tests.contexts.transfer.vault.lives import unzipped
+from tests.contexts.features.vault.lives import unzipped
+from tests.contexts.kinds.files.samples import picture, upload
 from tests.publicsite.moderation.cases import OFFER, account_path, decide, notice_path, reinstate, report
 from tests.publicsite.people import public_page, publish, share
 from tests.publicsite.sites.builder import go_live

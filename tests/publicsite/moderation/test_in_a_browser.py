@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from grants.oauth.models import Client
 from publicsite.moderation.tasks import count_calls
 from tests.cast import PASSWORD, make_user
-from tests.contexts.files.samples import picture, upload
+from tests.contexts.kinds.files.samples import picture, upload
 from tests.grants.oauth.program import Program
 from tests.publicsite.moderation.cases import OFFER, account_path, decide, notice_path, report
 from tests.publicsite.people import public_page

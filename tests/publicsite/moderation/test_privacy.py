@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 from django.urls import resolve
 
 from accounts.models import User
-from contexts.access import Tier
+from contexts.core.access import Tier
 from grants.oauth.models import Client
 from publicsite.models import Profile
 from publicsite.moderation.console.sections import console

@@ -4,10 +4,10 @@ import zipfile
 from urllib.parse import urlsplit
 
 from accounts.tenancy import owner_scope
-from contexts.access import Access
-from publicsite.sites.activating import put_live
+from contexts.core.access import Access
+from publicsite.sites.services.activations import put_live
 from tests.agents import as_owner
-from tests.contexts.transfer.importing.packing import zipped
+from tests.contexts.features.imports.packing import zipped
 
 HOME = "<!DOCTYPE html><html lang=en><title>Mine</title><h1>A site of my own</h1>"
 

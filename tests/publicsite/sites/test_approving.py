@@ -6,9 +6,9 @@ from django.utils import timezone
 
 from accounts.errors import Forbidden
 from accounts.tenancy import owner_scope
-from publicsite.sites import activating
 from publicsite.sites.models import Activation
-from publicsite.sites.releases import delete_release
+from publicsite.sites.services.activations import put_live
+from publicsite.sites.services.releases import delete_release
 from tests.agents import agent_for, as_owner, grant_key
 from tests.publicsite.people import publish
 from tests.publicsite.sites.builder import go_live, path_of, put
@@ -72,7 +72,7 @@ def test_only_the_signed_in_owner_answers(owner, stranger, agent):
         assert [each.post(path, APPROVE).status_code for each in (with_key, another, forged)] == [302, 404, 403]
     assert as_owner(stranger).activate_site(release_id=id)["error"] == "not_found"
     with owner_scope(owner.pk):
-        for deed in (activating.put_live, delete_release):
+        for deed in (put_live, delete_release):
             with pytest.raises(Forbidden):
                 deed(agent.access, id=id)
     assert live(agent) is None

@@ -2,7 +2,7 @@ import base64
 
 from publicsite.models import Profile
 from tests.agents import agent_for
-from tests.contexts.files.samples import picture, upload
+from tests.contexts.kinds.files.samples import picture, upload
 from tests.publicsite.people import public_page, publish
 from tests.publicsite.sites.builder import HOME, go_live, put
 from tests.support.browser import check_page

@@ -13,14 +13,14 @@ from starlette.responses import PlainTextResponse
 
 from accounts.models import User
 from accounts.tenancy import owner_scope
-from contexts.access import Access
+from contexts.core.access import Access
 from grants.models import Grant
 from oneself_site.settings import sites as site_settings
 from oneself_site.settings.environment import env
 from publicsite.models import Profile
-from publicsite.sites.activating import take_down
 from publicsite.sites.live import set_site_hidden, snapshot_of_site
 from publicsite.sites.origin import keep_origins_apart
+from publicsite.sites.services.activations import take_down
 from tests.agents import agent_for
 from tests.publicsite.people import publish, share
 from tests.publicsite.sites.builder import HOME, go_live, path_of, put

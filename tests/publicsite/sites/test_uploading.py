@@ -6,19 +6,19 @@ from datetime import timedelta
 
 import pytest
 
-from accounts import objects
+from accounts import object_storage
 from accounts.errors import Unavailable
 from accounts.models import Usage, User
 from accounts.quotas import recount
 from accounts.tenancy import owner_scope
-from contexts.access import Access
-from contexts.transfer.vault.closing import delete_account
-from contexts.transfer.vault.exporting import export_chunks
+from contexts.core.access import Access
+from contexts.features.vault.services.account_deletion import delete_account
+from contexts.features.vault.services.export import export_chunks
 from oneself_site.backups.storage import stored_names
 from oneself_site.monitoring import checkups
-from publicsite.sites import storing
+from publicsite.sites import storage
 from tests.agents import agent_for, grant_key
-from tests.contexts.transfer.importing.packing import zipped
+from tests.contexts.features.imports.packing import zipped
 from tests.publicsite.sites.builder import HOME, files_in, go_live, put
 
 SITE = {"index.html": HOME, "css/site.css": "h1 { color: teal }"}
@@ -107,7 +107,7 @@ def test_a_page_in_another_encoding_keeps_its_words(me, encoding):
 def test_a_bad_zip_is_refused_with_its_cause_and_leaves_nothing(owner, me, sent, cause):
     answer = put(me, sent)
     assert (answer["error"], cause in answer["message"]) == ("invalid", True), answer
-    assert (me.list_sites()["releases"], objects.contents(storing.releases_folder(owner))) == ([], {})
+    assert (me.list_sites()["releases"], object_storage.contents(storage.releases_folder(owner))) == ([], {})
 
 
 def test_bad_arguments_are_named(me):
@@ -165,25 +165,25 @@ def test_a_release_counts_against_the_quota_until_it_is_deleted(signed_in, owner
     assert put(me, SITE | {"noise.bin": random.Random(1).randbytes(1000)})["error"] == "payload_too_large"
     signed_in.post(f"/app/public/site/releases/{id}/delete/")
     run_jobs(owner)
-    assert (used(owner), objects.contents(storing.releases_folder(owner))) == (0, {})
+    assert (used(owner), object_storage.contents(storage.releases_folder(owner))) == (0, {})
 
 
 def test_while_storage_is_down_no_release_is_made(owner, me, monkeypatch):
     def refuse(name, data):
         raise Unavailable("Storage is down.")
 
-    monkeypatch.setattr(objects, "put", refuse)
+    monkeypatch.setattr(object_storage, "put", refuse)
     assert put(me)["error"] == "unavailable"
     assert (me.list_sites()["releases"], used(owner)) == ([], 0)
 
 
 def test_old_bytes_that_no_release_claims_are_swept(owner, me, monkeypatch):
     id = put(me)["id"]
-    objects.put(storing.stored_name(owner, "release_cut_short"), b"x")
+    object_storage.put(storage.stored_name(owner, "release_cut_short"), b"x")
     for age, left in ((timedelta(days=1), {id, "release_cut_short"}), (timedelta(days=-1), {id})):
-        monkeypatch.setattr(storing, "_STRAY_AFTER", age)
-        storing.discard_strays.handler(owner.pk, "")
-        assert objects.contents(storing.releases_folder(owner)).keys() == left
+        monkeypatch.setattr(storage, "_STRAY_AFTER", age)
+        storage.discard_strays.handler(owner.pk, "")
+        assert object_storage.contents(storage.releases_folder(owner)).keys() == left
 
 
 def test_a_release_is_exported_backed_up_and_erased_with_its_account(owner):
@@ -191,19 +191,19 @@ def test_a_release_is_exported_backed_up_and_erased_with_its_account(owner):
     exported = files_in(b"".join(export_chunks(owner)))
     assert files_in(exported[f"site releases/{id}.zip"]) == {name: text.encode() for name, text in SITE.items()}
     assert id.encode() in exported[".oneself/lists/site.jsonl"]
-    assert storing.stored_name(owner, id) in stored_names()
+    assert storage.stored_name(owner, id) in stored_names()
 
     assert delete_account(Access.of_owner(owner))
-    assert objects.get(storing.stored_name(owner, id)) is None
+    assert object_storage.get(storage.stored_name(owner, id)) is None
     assert not User.objects.filter(handle=owner.handle).exists()
 
 
 def test_the_doctor_names_a_release_that_storage_lost(owner, me):
-    name = storing.stored_name(owner, id := put(me)["id"])
-    data = objects.get(name)
-    objects.remove(name)
+    name = storage.stored_name(owner, id := put(me)["id"])
+    data = object_storage.get(name)
+    object_storage.remove(name)
     with pytest.raises(checkups.Problem, match=f"{owner.handle}/{id}"):
         checkups.site_releases()
     assert "missing from storage" in me.get_site(release_id=id)["message"]
-    objects.put(name, data)
+    object_storage.put(name, data)
     assert checkups.site_releases().endswith("are in storage.")

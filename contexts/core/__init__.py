@@ -1,0 +1,1 @@
+"""The bottom layer: access, sources, names, and the idea of a kind of item."""

@@ -1,0 +1,211 @@
+"""The one place that decides who reaches what. What a caller may not see looks like what does not exist."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import Self, TypeVar
+
+from django.db import models
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from accounts.errors import Forbidden, Invalid, NotFound
+from accounts.models import Actor, User
+from contexts.core.models import Source
+from contexts.core.sql_cache import compiled
+
+EVERY_SOURCE = "*"
+OWNERS_PAGES = "/app/pages/"
+
+RowT = TypeVar("RowT", bound=models.Model)
+
+
+class _Named(models.IntegerChoices):
+    """Ordered as numbers inside, and spelled as names outside."""
+
+    @property
+    def slug(self) -> str:
+        return self.name.lower()
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        try:
+            return cls[name.strip().upper()]
+        except KeyError:
+            raise Invalid(
+                _("“%(name)s” is not one of: %(names)s.")
+                % {"name": name[:80], "names": ", ".join(member.slug for member in cls)}
+            ) from None
+
+
+class Tier(_Named):
+    """Who an item is for. Whoever sees a tier sees those before it."""
+
+    PUBLIC = 0, gettext_lazy("Public")
+    RECRUITER = 1, gettext_lazy("Recruiter")
+    FRIEND = 2, gettext_lazy("Friend")
+    PRIVATE = 3, gettext_lazy("Private")
+
+
+class Level(_Named):
+    """What a caller may do in a source. Each level includes those before it."""
+
+    NONE = 0, gettext_lazy("No access")
+    READ = 1, gettext_lazy("Read")
+    SUGGEST = 2, gettext_lazy("Suggest")
+    WRITE = 3, gettext_lazy("Write")
+    PUBLISH = 4, gettext_lazy("Publish")
+
+
+@dataclass(frozen=True)
+class Rule:
+    level: Level
+    tier: Tier = Tier.PRIVATE
+
+    @property
+    def ceiling(self) -> Tier | None:
+        """The highest tier in sight."""
+        if self.level == Level.NONE:
+            return None
+        # A writer who could not see a whole source would learn its hidden names from clashes.
+        if self.level >= Level.WRITE:
+            return Tier.PRIVATE
+        return self.tier
+
+
+_NO_RULE = Rule(Level.NONE)
+
+
+class Role(Enum):
+    OWNER = auto()
+    AGENT = auto()
+    # A visitor or the holder of a share link: gets only the cleaned form of a page.
+    GUEST = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Access:
+    """One caller's rights in one person's context. Use it inside that owner's scope."""
+
+    owner: User
+    role: Role
+    rules: Mapping[str, Rule]
+    actor: Actor | None = None
+    site_write: bool = False
+    all_tools: bool = False
+    # The path under which this caller can open a page in a browser.
+    page_root: str = OWNERS_PAGES
+
+    @classmethod
+    def of_owner(cls, owner: User, *, actor: Actor | None = None) -> Self:
+        """The owner's own rights. With `actor`, for work that they ordered, such as an import."""
+        rules = {EVERY_SOURCE: Rule(Level.PUBLISH)}
+        return cls(owner=owner, role=Role.OWNER, rules=rules, actor=actor or owner.actor, site_write=True)
+
+    @classmethod
+    def of_visitor(cls, owner: User, *, tier: Tier = Tier.PUBLIC) -> Self:
+        return cls(owner=owner, role=Role.GUEST, rules={EVERY_SOURCE: Rule(Level.READ, tier)})
+
+    @property
+    def is_owner(self) -> bool:
+        return self.role is Role.OWNER
+
+    @property
+    def is_guest(self) -> bool:
+        return self.role is Role.GUEST
+
+    @property
+    def author(self) -> Actor:
+        if self.actor is None:
+            raise Forbidden(_("A visitor cannot write."))
+        return self.actor
+
+    @property
+    def highest_level(self) -> Level:
+        return max((rule.level for rule in self.rules.values()), default=Level.NONE)
+
+    def rule(self, source: str) -> Rule:
+        return self.rules.get(source) or self.rules.get(EVERY_SOURCE) or _NO_RULE
+
+    def sees(self, source: str, tier: int) -> bool:
+        ceiling = self.rule(source).ceiling
+        return ceiling is not None and tier <= ceiling
+
+    def narrowed(self, *, tier: Tier | None = None, source: str | None = None) -> Self:
+        """The same caller with less in sight. A lower tier also takes away writing."""
+        rules = dict(self.rules) if source is None else {source: self.rule(source)}
+        if tier is not None and tier < Tier.PRIVATE:
+            rules = {
+                name: rule if rule.ceiling is None else Rule(Level.READ, min(tier, rule.ceiling))
+                for name, rule in rules.items()
+            }
+        return replace(self, rules=rules)
+
+    def as_seen_by(self, viewer_tier: str | None) -> Self:
+        return self.narrowed(tier=Tier.named(viewer_tier)) if viewer_tier else self
+
+    def sources(self) -> QuerySet[Source]:
+        """The live sources that the rules reach. Not for listing: some may hold nothing in sight."""
+        sources = Source.objects.filter(owner=self.owner, deleted_at=None)
+        if self.rule(EVERY_SOURCE).level > Level.NONE:
+            return sources.exclude(name__in=[name for name, rule in self.rules.items() if rule.ceiling is None])
+        return sources.filter(name__in=[name for name, rule in self.rules.items() if rule.ceiling is not None])
+
+    def ceilings(self) -> dict[str, Tier]:
+        """The highest tier in sight in each live source: `visible`, for SQL that is written by hand."""
+        names = Source.objects.filter(owner=self.owner, deleted_at=None).values_list("name", flat=True)
+        return {name: ceiling for name in names if (ceiling := self.rule(name).ceiling) is not None}
+
+    def visible(self, rows: QuerySet[RowT]) -> QuerySet[RowT]:
+        """Those of the rows in sight. Their model has `owner`, `source` and `tier`."""
+        deleted_sources = Source.objects.filter(owner=self.owner, deleted_at__isnull=False).values("name")
+        return rows.filter(self._visibility_filter(), ~Q(source__in=deleted_sources), owner=self.owner)
+
+    def require(self, level: Level, source: str) -> None:
+        """Refuse unless the source exists and the caller has this level in it."""
+        held = self.rule(source).level
+        # Decided on the rules alone, so that the answer says nothing about which sources exist.
+        if Level.NONE < held < level:
+            raise Forbidden(
+                _(
+                    "This needs “%(needed)s” on the source “%(source)s”, and the grant gives “%(held)s”. "
+                    "The owner can change that on their Connections page."
+                )
+                % {"needed": level.slug, "source": source, "held": held.slug}
+            )
+        if held == Level.NONE or not _live_source.count(self.owner, source):
+            raise no_such_source(source)
+
+    def require_owner(self) -> None:
+        if not self.is_owner:
+            raise Forbidden(_("Only the signed-in owner can do this."))
+
+    def needs_approval(self, source: str, *, widest: Tier) -> bool:
+        """Whether a write must wait for the owner, given the widest tier that its item has or would have."""
+        level = self.rule(source).level
+        if level >= Level.PUBLISH:
+            return False
+        return level < Level.WRITE or widest < Tier.PRIVATE
+
+    def _visibility_filter(self) -> Q:
+        named: dict[Tier, list[str]] = defaultdict(list)
+        for name, rule in self.rules.items():
+            if name != EVERY_SOURCE and rule.ceiling is not None:
+                named[rule.ceiling].append(name)
+        reaches = [Q(source__in=names, tier__lte=ceiling) for ceiling, names in named.items()]
+        if (ceiling := self.rule(EVERY_SOURCE).ceiling) is not None:
+            reaches.append(Q(tier__lte=ceiling) & ~Q(source__in=sorted(self.rules.keys() - {EVERY_SOURCE})))
+        return Q(*reaches, _connector=Q.OR) if reaches else Q(pk__in=[])
+
+
+@compiled
+def _live_source(owner: User, name: str) -> QuerySet[Source]:
+    return Source.objects.filter(owner=owner, name=name, deleted_at=None)
+
+
+def no_such_source(source: str) -> NotFound:
+    return NotFound(
+        _("There is no source “%(source)s”. who_am_i and sources_list name those in reach.") % {"source": source}
+    )

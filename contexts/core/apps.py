@@ -1,0 +1,16 @@
+from django.apps import AppConfig
+
+
+class CoreConfig(AppConfig):
+    name = "contexts.core"
+    # The label names the released tables and migrations.
+    label = "sources"
+
+    def ready(self) -> None:
+        from accounts.services import on_opening
+        from accounts.table_rules import InVault, register_table
+        from contexts.core.default_sources import add_default_sources
+        from contexts.core.models import Source
+
+        register_table(Source, export=InVault())
+        on_opening(add_default_sources)

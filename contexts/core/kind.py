@@ -1,0 +1,209 @@
+"""The sorts of item that a person keeps, behind one interface.
+
+An item's *state* is a small JSON object that holds all of its truth, or None while it does not exist.
+Changes, suggestions, undo and export deal only in states, so each of them serves every kind.
+"""
+
+import hashlib
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.addresses import absolute
+from accounts.errors import Conflict, NotFound
+from accounts.models import Actor, User
+from contexts.core.access import Access, Tier
+from contexts.core.arguments import require_text
+from contexts.core.briefing import Request, Section
+from contexts.core.items import Item
+from contexts.core.results import Fetched
+from contexts.core.sql_cache import compiled
+from contexts.core.vector import Vector
+
+State = dict[str, Any]
+ItemT = TypeVar("ItemT", bound=Item)
+
+
+class MergeConflict(Conflict):
+    """Two changes to one item cannot both be kept."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A step from one state of an item to another. `before` is the state that the author could see."""
+
+    kind: "Kind[Any]"
+    item: str
+    source: str
+    before: State | None
+    after: State | None
+    # Whose words these are, when the one who commits only puts them back.
+    credit: Actor | None = None
+
+    @property
+    def widest_tier(self) -> Tier:
+        states = [state for state in (self.before, self.after) if state is not None]
+        return min(map(self.kind.tier, states), default=Tier.PRIVATE)
+
+
+class Kind(ABC, Generic[ItemT]):
+    name: ClassVar[str]
+    model: type[ItemT]
+    # The state of an item that exists and says nothing, if there is one. With it, two authors who each
+    # made the item can be merged, and its maker's words can be taken out of what others added.
+    empty: ClassVar[State | None] = None
+    # The key of the state that the owner may edit before accepting a suggestion.
+    text_field: ClassVar[str | None] = None
+
+    def __init__(self, vectors: Mapping[str, Vector] | None = None) -> None:
+        """`vectors` are those that a call has made already, by their text, so that the index need not."""
+        self.vectors = vectors
+
+    @abstractmethod
+    def recognises(self, id: str) -> bool:
+        """Whether an id has this kind's shape."""
+
+    @abstractmethod
+    def state_of(self, row: ItemT) -> State: ...
+
+    @abstractmethod
+    def fill(self, row: ItemT, state: State, *, author: Actor | None) -> None:
+        """Save the state into the row, then rewrite its projections. There is no author when reindexing."""
+
+    @abstractmethod
+    def clear(self, row: ItemT) -> None:
+        """Remove the row's projections, search passages included."""
+
+    @abstractmethod
+    def describe(self, state: State) -> str:
+        """The state as lines of text that read well in a diff."""
+
+    @abstractmethod
+    def fetch(self, access: Access, id: str) -> Fetched: ...
+
+    @abstractmethod
+    def path(self, item: str) -> str:
+        """Where the owner sees the item in the app."""
+
+    def url(self, access: Access, item: str) -> str:
+        return absolute(self.path(item))
+
+    def is_visible(self, access: Access, item: str) -> bool:
+        return access.visible(self.model.objects.filter(public_id=item)).exists()
+
+    def tier(self, state: State) -> Tier:
+        return Tier.named(state.get("tier", Tier.PRIVATE.slug))
+
+    def with_text(self, state: State, text: str) -> State:
+        field = str(self.text_field)
+        require_text(text, name=field)
+        return {**state, field: text}
+
+    def version(self, state: State) -> str:
+        return hashlib.sha256(json.dumps(state, sort_keys=True).encode()).hexdigest()
+
+    def gist(self, edit: Edit) -> list[str]:
+        """What an edit means, apart from random ids: two suggestions with one gist are the same."""
+        subject = edit.source if edit.before is None else edit.item
+        return [subject, *(self.describe(state) if state else "" for state in (edit.before, edit.after))]
+
+    def briefing(self, access: Access, request: Request) -> list[Section]:
+        """This kind's part of `who_am_i`."""
+        return []
+
+    def merge(self, *, base: State | None, ours: State | None, theirs: State | None) -> State | None:
+        """Apply the step from `base` to `theirs` to `ours`, or raise `Clash`."""
+        if ours in (base, theirs):
+            return theirs
+        if theirs == base:
+            return ours
+        if base is None:
+            raise MergeConflict(_("Something else has taken this name."))
+        if ours is None or theirs is None:
+            raise MergeConflict(_("One side deleted this, and the other changed it."))
+        return self.merge_states(base=base, ours=ours, theirs=theirs)
+
+    def merge_states(self, *, base: State, ours: State, theirs: State) -> State:
+        merged = dict(ours)
+        for field in base.keys() | theirs.keys():
+            if theirs.get(field) == base.get(field):
+                continue
+            if ours.get(field) not in (base.get(field), theirs.get(field)):
+                raise MergeConflict(_("Both sides changed “%(field)s”.") % {"field": field})
+            merged[field] = theirs.get(field)
+        return merged
+
+    def load(self, owner: User, item: str) -> State | None:
+        """The item's state, whoever may see it: for the owner's own merges, never for an answer."""
+        row = self.model.objects.filter(owner=owner, public_id=item).first()
+        return None if row is None else self.state_of(row)
+
+    def rows(self, owner: User) -> Iterator[ItemT]:
+        return self.model.objects.filter(owner=owner).order_by("pk").iterator(chunk_size=100)
+
+    def store(self, owner: User, edit: Edit, *, author: Actor) -> None:
+        """Make the edit true. Only `contexts.changes.commit` calls this."""
+        row = _row.first(owner, edit.item, model=self.model)
+        row = row or self.model(public_id=edit.item, source=edit.source)
+        row.owner = owner
+        row.updated_at = timezone.now()
+        if edit.after is None:
+            row.deleted_at = row.updated_at
+            row.save(update_fields=["updated_at", "deleted_at"])
+            self.clear(row)
+        else:
+            row.deleted_at = None
+            row.tier = self.tier(edit.after)
+            self.fill(row, edit.after, author=author)
+
+    def destroy(self, row: ItemT) -> None:
+        """Remove the row for good, with all that hangs on it apart from its history."""
+        self.clear(row)
+        row.delete()
+
+    def reindex(self, owner: User) -> None:
+        for row in self.rows(owner):
+            row.owner = owner
+            self.fill(row, self.state_of(row), author=None)
+
+
+@compiled
+def _row(owner: User, item: str, *, model: type[Item]) -> QuerySet[Any]:
+    return model.with_deleted.filter(owner=owner, public_id=item)
+
+
+_kinds: dict[str, Kind[Any]] = {}
+
+
+def register(kind: Kind[Any]) -> None:
+    """Add a kind, from its app's `ready`."""
+    _kinds[kind.name] = kind
+
+
+def kinds() -> list[Kind[Any]]:
+    return list(_kinds.values())
+
+
+def kind_named(name: str) -> Kind[Any]:
+    return _kinds[name]
+
+
+def kind_of(id: str) -> Kind[Any]:
+    for kind in _kinds.values():
+        if kind.recognises(id):
+            return kind
+    raise no_such_item(id)
+
+
+def no_such_item(id: str) -> NotFound:
+    return NotFound(_("Nothing has the id “%(id)s”. Use an id that search gave.") % {"id": id[:200]})
+
+
+def fetch(access: Access, *, id: str) -> Fetched:
+    return kind_of(id).fetch(access, id)

@@ -1,0 +1,1 @@
+"""What spans the kinds: the briefing, sources, erasing, imports and the vault."""

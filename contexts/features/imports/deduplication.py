@@ -1,0 +1,80 @@
+"""Finding what an account has already, so that importing twice adds nothing."""
+
+from collections.abc import Iterable
+
+from django.utils.translation import gettext as _
+
+from contexts.changes.models import Change
+from contexts.changes.services.undo import REDO, UNDO
+from contexts.core.access import Access
+from contexts.features.imports.models import Import, ImportItem
+from contexts.kinds.files.kind import FILES
+from contexts.kinds.pages.models import TimelineEntry
+from contexts.kinds.pages.text import hash_of
+from contexts.kinds.pages.visibility import visible_facts, visible_pages
+
+Kind, Outcome = ImportItem.Kind, ImportItem.Outcome
+
+
+def mark_known(job: Import) -> None:
+    """Runs for the preview, and again just before the import, because the account may change in between."""
+    if job.is_vault:
+        return
+    access = Access.of_owner(job.owner)
+    held, imported = _held(access), _imported_before(access)
+    first_seen: dict[str, str] = {}
+    changed = []
+    for row in job.rows.filter(outcome=Outcome.WAITING).iterator(chunk_size=25):
+        if address := held.get(_key(row)):
+            row.remark = _("You have this already.")
+        elif address := imported.get(row.fingerprint):
+            row.remark = _("It was imported before, and is left as you have it now.")
+        elif row.kind in (Kind.FACT, Kind.ENTRY) and row.fingerprint in first_seen:
+            row.remark = _("It repeats %(origin)s.") % {"origin": first_seen[row.fingerprint]}
+        else:
+            first_seen[row.fingerprint] = row.origin
+            continue
+        row.outcome, row.address, row.content = Outcome.KNOWN, address or "", {}
+        changed.append(row)
+    save_rows(changed, "outcome", "address", "remark", "content")
+
+
+def save_rows(rows: Iterable[ImportItem], *fields: str) -> None:
+    # An upsert, because `bulk_update` takes longer to build its statement than the database takes to run it.
+    ImportItem.objects.bulk_create(rows, 500, update_conflicts=True, unique_fields=["id"], update_fields=fields)
+
+
+def _key(row: ImportItem) -> tuple[str, ...]:
+    if row.kind == Kind.PAGE:
+        return row.slug, hash_of(row.content["markdown"])
+    return (row.content["date"], row.title) if row.kind == Kind.ENTRY else (row.fingerprint,)
+
+
+def _held(access: Access) -> dict[tuple[str, ...], str]:
+    """What the account holds, however it got there, with the id of the page or file that holds it."""
+    tables = (
+        visible_pages(access).values_list("public_id", "slug", "hash"),
+        visible_facts(access).values_list("public_id", "claim"),
+        access.visible(TimelineEntry.objects.all()).values_list("public_id", "date", "title"),
+        access.visible(FILES.model.objects.all()).values_list("public_id", "sha256"),
+    )
+    return {tuple(key): public_id.partition("#")[0] for rows in tables for public_id, *key in rows}
+
+
+def _imported_before(access: Access) -> dict[str, str]:
+    """What earlier imports put on pages that still stand: an edited note, or a fact since forgotten."""
+    owner = access.owner
+    standing = set(visible_pages(access).values_list("public_id", flat=True))
+    births = Change.objects.applied().filter(owner=owner, kind="page", before__isnull=True)
+    births = births.exclude(action__in=(UNDO, REDO, "restore_page")).order_by("pk")
+    makers = {
+        item: None if undone else actor for item, actor, undone in births.values_list("item", "actor", "undone_by")
+    }
+    actors = dict(Import.objects.filter(owner=owner).values_list("pk", "actor"))
+    added = ImportItem.objects.filter(owner=owner, outcome=Outcome.ADDED).exclude(fingerprint="")
+    return {
+        fingerprint: address
+        for fingerprint, address, job in added.values_list("fingerprint", "address", "job")
+        # Old history is dropped in time. While it lasts, it tells our page from a later one of the same name.
+        if address in standing and makers.get(address, actors[job]) == actors[job]
+    }

@@ -1,0 +1,99 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import Actor
+from accounts.tenancy import OwnedModel, RowPolicy
+from contexts.core.access import Tier
+from contexts.core.kind import kind_of
+
+
+class Import(OwnedModel):
+    """One upload, on its way from being read to being reported."""
+
+    class Status(models.TextChoices):
+        READING = "reading", _("Being read")
+        READY = "ready", _("Waiting for you")
+        RUNNING = "running", _("Importing")
+        DONE = "done", _("Imported")
+        FAILED = "failed", _("Could not be read")
+
+    public_id = models.CharField(max_length=40)
+    name = models.CharField(max_length=255)
+    status = models.CharField(max_length=10, choices=Status, default=Status.READING)
+    formats = ArrayField(models.TextField(), default=list)
+    # Our own export, whose items keep their sources and their history.
+    is_vault = models.BooleanField(default=False)
+    # Of the titles and reasons that a worker writes.
+    language = models.CharField(max_length=10)
+    error = models.TextField(blank=True)
+    # A file that kills the worker must not be tried for ever.
+    readings = models.PositiveSmallIntegerField(default=0)
+    # Empty leaves each item in the source that its reader suggested.
+    source = models.CharField(max_length=80, blank=True)
+    # The author of all that it adds, which is how it is undone. Made when the owner confirms.
+    actor = models.OneToOneField(Actor, models.CASCADE, null=True, related_name="+")
+    is_arranged = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [RowPolicy(), models.UniqueConstraint(fields=["owner", "public_id"], name="import_unique")]
+
+    @property
+    def rows(self) -> "models.QuerySet[ImportItem]":
+        return ImportItem.objects.filter(owner_id=self.owner_id, job=self).order_by("pk")
+
+
+class ImportItem(OwnedModel):
+    """A line of an import's plan, and later of its report.
+
+    Its outcome changes in the transaction that stores it, so a killed worker loses and doubles nothing.
+    """
+
+    class Kind(models.TextChoices):
+        SOURCE = "source", _("Source")
+        PAGE = "page", _("Page")
+        FACT = "fact", _("Fact")
+        ENTRY = "entry", _("Timeline entry")
+        NOTE = "note", _("Note")
+        CHOICE = "choice", _("Choice")
+        FILE = "file", _("File")
+
+    class Outcome(models.TextChoices):
+        WAITING = "waiting"
+        UNTICKED = "unticked"
+        KNOWN = "known"
+        SKIPPED = "skipped"
+        ADDED = "added"
+
+    job = models.ForeignKey(Import, models.CASCADE, db_index=False, related_name="+")
+    # Empty for something that could not be read.
+    kind = models.CharField(max_length=10, choices=Kind, blank=True)
+    outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.WAITING)
+    origin = models.TextField()
+    source = models.CharField(max_length=80, blank=True)
+    slug = models.CharField(max_length=80, blank=True)
+    tier = models.SmallIntegerField(choices=Tier, default=Tier.PRIVATE)
+    # Why it was skipped, or what the owner should know about it.
+    remark = models.TextField(blank=True)
+    # The id of the page or file that holds it, or is to.
+    address = models.CharField(max_length=170, blank=True)
+    # By this a later import knows the same item again.
+    fingerprint = models.CharField(max_length=64, blank=True)
+    # Emptied when the import ends, so that erasing an item leaves none of its words here.
+    title = models.TextField(blank=True)
+    content = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [RowPolicy()]
+        indexes = [
+            models.Index(fields=["job", "outcome", "id"], name="import_item_by_outcome"),
+            models.Index(fields=["owner", "outcome"], name="import_item_by_owner"),
+        ]
+
+    @property
+    def path(self) -> str:
+        """Where the owner sees what holds it."""
+        return kind_of(self.address).path(self.address)

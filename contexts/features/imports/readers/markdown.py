@@ -1,0 +1,123 @@
+"""Markdown files and their attachments: Obsidian, Basic Memory, personal-context-mcp and single-owner OneSelf."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from django.conf import settings
+from django.template.defaultfilters import filesizeformat
+from django.utils.translation import gettext as _
+
+from accounts.errors import Refusal
+from contexts import grammar
+from contexts.features.imports import wikilinks
+from contexts.features.imports.archive import Archive, Entry
+from contexts.features.imports.plan import PlanItem, PlannedFile, PlannedPage, Skipped, page_too_large, read_page
+from contexts.features.imports.samples import MARKDOWN_SUFFIXES, Sample, read_text
+from contexts.grammar import frontmatter
+
+_ATTACHMENT_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".pdf", ".docx", ".txt")
+_USUAL_SOURCES = {"profile", "career", "health", "notes", "choices"}
+_STATES_VISIBILITY = re.compile(rb"\A(?:\xef\xbb\xbf)?---.*?^visibility:", re.DOTALL | re.MULTILINE)
+
+
+def is_note(sample: Sample) -> bool:
+    if sample.entry.suffix in MARKDOWN_SUFFIXES:
+        return True
+    return sample.is_alone and sample.entry.suffix in ("", ".txt") and not sample.is_json
+
+
+def is_attachment(sample: Sample) -> bool:
+    return sample.entry.suffix in _ATTACHMENT_SUFFIXES and not sample.is_json
+
+
+def read(archive: Archive, notes: list[Entry], attachments: list[Entry], *, only_attached: bool) -> Iterator[PlanItem]:
+    is_obsidian = any(".obsidian/" in entry.path for entry in archive.entries)
+    folders_are_sources = not is_obsidian and _folders_are_sources(archive, notes)
+    index = wikilinks.Index(entry.path for entry in [*notes, *attachments])
+    files = {entry.path for entry in attachments}
+    attached: dict[str, str] = {}
+    for entry in notes:
+        source = _source(archive, entry, folders_are_sources=folders_are_sources)
+        try:
+            if entry.size > 4 * settings.ONESELF_PAGE_BYTES:
+                raise page_too_large()
+            text = read_text(entry, limit=entry.size)
+            page = page_from(text, origin=entry.path, path=entry.path, source=source, name_is_title=is_obsidian)
+        except Refusal as refusal:
+            yield Skipped(entry.path, refusal.message)
+            continue
+        targets = {link.target for link in wikilinks.links_of(page.markdown)}
+        found = {target: path for target in sorted(targets) if (path := index.find(target, beside=entry.path))}
+        attached |= {path: source for path in found.values() if path in files and path not in attached}
+        yield replace(
+            page,
+            links={target: path for target, path in found.items() if path not in files},
+            attachments={target: path for target, path in found.items() if path in files},
+        )
+    for entry in attachments:
+        if only_attached and entry.path not in attached:
+            yield Skipped(entry.path, _("It belongs to a chat or a message, and those are not imported."))
+        elif entry.size > settings.ONESELF_FILE_BYTES:
+            message = _("A file may be %(limit)s, and this is larger. Make a smaller copy.")
+            yield Skipped(entry.path, message % {"limit": filesizeformat(settings.ONESELF_FILE_BYTES)})
+        else:
+            source = attached.get(entry.path) or _source(archive, entry, folders_are_sources=folders_are_sources)
+            yield PlannedFile(origin=entry.path, title=entry.name, source=source)
+
+
+def page_from(text: str, *, origin: str, path: str, source: str, name_is_title: bool = False) -> PlannedPage:
+    """The text as it is, with the file's name as its title where the name would otherwise be lost."""
+    name = PurePosixPath(path).stem
+    slug = grammar.derive_slug(name)
+    text, remark = _with_readable_frontmatter(text, slug)
+    document = read_page(text, slug=slug)
+    title = document.title
+    if not document.frontmatter.get("title") and title != name and (name_is_title or title == slug):
+        try:
+            text, title = grammar.set_field(text, "title", name), name
+        except grammar.GrammarError:
+            remark = _("Its title could not be added to its frontmatter.")
+    return PlannedPage(
+        origin=origin, title=title, source=source, slug=slug, tier=document.tier, markdown=text, remark=remark
+    )
+
+
+def _with_readable_frontmatter(text: str, slug: str) -> tuple[str, str]:
+    """Templates hold invalid YAML. It is kept, as a block of code, and so states no tier."""
+    page = frontmatter.split(text)
+    try:
+        read_page(page.head, slug=slug)
+    except Refusal as refusal:
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", page.yaml))])
+        remark = _("Its frontmatter is kept as text, and the page is private. %(cause)s") % {"cause": refusal.message}
+        return f"{fence}yaml\n{page.yaml}{fence}\n{page.body}", remark
+    return text, ""
+
+
+def _folders_are_sources(archive: Archive, notes: list[Entry]) -> bool:
+    """Single-owner OneSelf and `oneself sync` keep pages at `source/slug.md`, and nowhere deeper."""
+    inside = [entry for entry in notes if "/" in entry.path]
+    if not inside:
+        return _folder(archive, "") in _USUAL_SOURCES
+    if any(entry.path.count("/") > 1 for entry in inside):
+        return False
+    if any(entry.path.partition("/")[0] in _USUAL_SOURCES - {"notes"} for entry in inside):
+        return True
+    try:
+        return any(_STATES_VISIBILITY.search(entry.head(2048)) for entry in inside[:20])
+    except Refusal:
+        return False
+
+
+def _source(archive: Archive, entry: Entry, *, folders_are_sources: bool) -> str:
+    folder = _folder(archive, entry.path)
+    if folder == "context":
+        return "profile"  # In personal-context-mcp's tools, a bare slug means this source.
+    is_source = "/" in entry.path or folder in _USUAL_SOURCES
+    return grammar.derive_slug(folder) if folders_are_sources and is_source else "notes"
+
+
+def _folder(archive: Archive, path: str) -> str:
+    return PurePosixPath(archive.wrapper, path or "file").parent.name

@@ -1,0 +1,53 @@
+"""A look at the start of a file, by which the readers know their own."""
+
+import re
+from contextlib import suppress
+from functools import cached_property
+
+from django.utils.translation import gettext as _
+
+from accounts.errors import Invalid
+from contexts.core.encoding import NotText, decode_text
+from contexts.features.imports.archive import Entry
+from contexts.features.imports.plan import unix_lines
+
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown")
+
+_HEAD_BYTES = 128 * 1024
+_JSON_START = re.compile(r"\s*+(?:```\w*+\s*+)?(?:\[\s*+)?\{")
+_JSON_KEY = re.compile(r'(?<!\\)"(\w{1,40})"\s*+:')
+
+
+class Sample:
+    def __init__(self, entry: Entry, *, is_alone: bool) -> None:
+        self.entry = entry
+        self.is_alone = is_alone
+
+    @cached_property
+    def head(self) -> str:
+        """Empty unless the file is text. A note among other files is a note, whatever it starts with."""
+        if self.is_alone or self.entry.suffix not in MARKDOWN_SUFFIXES:
+            with suppress(NotText):
+                return unix_lines(decode_text(self.entry.head(_HEAD_BYTES), partial=self.entry.size > _HEAD_BYTES))
+        return ""
+
+    @cached_property
+    def is_json(self) -> bool:
+        return self.entry.suffix in (".json", ".jsonl", ".ndjson") or bool(_JSON_START.match(self.head))
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        """The JSON keys near the start, at any depth."""
+        return frozenset(_JSON_KEY.findall(self.head) if self.is_json else ())
+
+
+def read_text(entry: Entry, *, limit: int) -> str:
+    try:
+        # Old DOS tools end a text file with Ctrl-Z.
+        return unix_lines(decode_text(entry.read(limit))).removesuffix("\x1a")
+    except NotText:
+        raise not_text() from None
+
+
+def not_text() -> Invalid:
+    return Invalid(_("This is not text, or its encoding is damaged. Save it as UTF-8 and try again."))

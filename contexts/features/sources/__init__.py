@@ -1,0 +1,1 @@
+"""Listing and managing sources, which hold items of every kind."""

@@ -1,0 +1,129 @@
+"""Reads a vault's files. They may have been edited, or made up, so nothing in them is trusted."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+from pydantic import ValidationError
+
+from accounts.errors import Invalid, PayloadTooLarge
+from contexts.changes.services.commit import size_of
+from contexts.core.encoding import NotText, decode_text
+from contexts.core.kind import Kind, State, kinds
+from contexts.core.names import clean_name
+from contexts.features.vault import layout
+from contexts.features.vault.layout import Manifest, Record, Shape, Stamp, Step
+from contexts.grammar import derive_slug
+from contexts.kinds.pages.kind import PAGE, page_state
+from contexts.kinds.pages.text import hash_of, read_head
+
+# Takes a path and the most bytes that it may hold.
+Read = Callable[[str, int], bytes]
+ShapeT = TypeVar("ShapeT", bound=Shape)
+
+_RECORD_BYTES = 32 * 2**20
+_STATE_BYTES = 2**20
+
+
+@dataclass(frozen=True)
+class Found:
+    """An item as the vault has it. A page that someone added by hand has no record."""
+
+    kind: Kind[Any]
+    item: str
+    source: str
+    state: State
+    record: Record | None
+
+
+class Reader:
+    def __init__(self, paths: Iterable[str], read: Read) -> None:
+        self.paths = set(paths)
+        self.read = read
+        version = self._shape(layout.MANIFEST, Stamp).version
+        if version > layout.VERSION:
+            raise Invalid(
+                _("This export has format version %(found)s, and this site reads up to %(known)s. It needs an upgrade.")
+                % {"found": version, "known": layout.VERSION}
+            )
+        self.manifest = self._shape(layout.MANIFEST, Manifest)
+
+    def find(self, path: str) -> Found:
+        """The item whose page or record is at this path."""
+        if page := layout.PAGE_PATH.fullmatch(path):
+            return self._page(path, derive_slug(page["source"]), derive_slug(page["slug"]))
+        record = self._shape(path, Record)
+        kind = next((kind for kind in kinds() if kind is not PAGE and kind.recognises(record.id)), None)
+        if kind is None or not _is_plain(record.id) or layout.record_path(record.id) != path:
+            raise damaged(path)
+        for state in (record.state, *(step.state for step in record.history)):
+            if size_of(state) > _STATE_BYTES:
+                raise PayloadTooLarge(_("“%(path)s” holds an item that is too large.") % {"path": path})
+        return Found(kind, record.id, clean_name(record.source), record.state, record)
+
+    def steps(self, found: Found) -> Iterator[tuple[Step, State | None]]:
+        """The item's history with whole states, one at a time. A version whose text is gone is passed over."""
+        if found.record is None:
+            return
+        present = found.kind.version(found.state)
+        for step in found.record.history:
+            if step.state is None or found.kind is not PAGE:
+                yield step, step.state
+            elif step.state["hash"] == present:
+                yield step, found.state
+            elif (path := f"{layout.versions_folder(found.record.id)}/{step.state['hash']}") + ".md" in self.paths:
+                rest = json.loads(self.read(f"{path}.json", _STATE_BYTES)) if f"{path}.json" in self.paths else {}
+                yield step, _page_state(self._text(f"{path}.md", step.state["hash"]), rest.get("attached", []))
+
+    def original(self, item: str) -> bytes:
+        if item not in self._originals:
+            raise Invalid(_("The original of this file is not in the export."))
+        return self.read(self._originals[item], settings.ONESELF_FILE_BYTES)
+
+    @cached_property
+    def _originals(self) -> dict[str, str]:
+        return {found["item"]: found[0] for found in map(layout.ORIGINAL_PATH.fullmatch, self.paths) if found}
+
+    def _page(self, path: str, source: str, slug: str) -> Found:
+        record_path = layout.record_path(path.removesuffix(".md"))
+        record = self._shape(record_path, Record) if record_path in self.paths else None
+        text = self._text(path, record.state.get("hash") if record else None)
+        attached = record.state.get("attached", []) if record else read_head(text).files
+        return Found(PAGE, f"{source}/{slug}", source, _page_state(text, attached), record)
+
+    def _text(self, path: str, hash: str | None) -> str:
+        """Byte for byte if it is as we wrote it, and otherwise in whatever encoding an editor saved it."""
+        # UTF-16 takes twice the room.
+        data = self.read(path, 2 * settings.ONESELF_PAGE_BYTES)
+        if hash_of(text := data.decode(errors="replace")) == hash:
+            return text
+        try:
+            return decode_text(data)
+        except NotText:
+            raise damaged(path) from None
+
+    def _shape(self, path: str, shape: type[ShapeT]) -> ShapeT:
+        if path not in self.paths:
+            raise damaged(path)
+        try:
+            return shape.model_validate_json(decode_text(self.read(path, _RECORD_BYTES)))
+        except (ValidationError, NotText):
+            raise damaged(path) from None
+
+
+def damaged(path: str) -> Invalid:
+    return Invalid(_("“%(path)s” is damaged or was edited by hand. Make the export again.") % {"path": path})
+
+
+def _page_state(text: str, attached: Iterable[str]) -> State:
+    """An id that was inert stays so."""
+    listed = read_head(text).files
+    return page_state(text, (item for item in attached if item in listed))
+
+
+def _is_plain(item: str) -> bool:
+    return item.isascii() and item.isidentifier() and len(item) <= 40

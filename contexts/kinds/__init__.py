@@ -1,0 +1,1 @@
+"""The four kinds of item: pages, notes, choices and files."""

@@ -1,0 +1,119 @@
+"""Pages as a kind of item. A state is `{"markdown": text}`, with `"attached"` when it attaches files."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import quote
+
+from django.utils.translation import gettext
+
+from accounts.addresses import absolute
+from accounts.errors import Invalid
+from accounts.models import Actor, User
+from accounts.quotas import lock_account
+from accounts.tenancy import owner_scope
+from contexts import grammar
+from contexts.core.access import OWNERS_PAGES, Access, Tier
+from contexts.core.briefing import Request, Section
+from contexts.core.kind import Edit, Kind, MergeConflict, State
+from contexts.core.results import Fetched
+from contexts.kinds.pages.briefing import page_sections
+from contexts.kinds.pages.models import Fact, Page
+from contexts.kinds.pages.projection import project, reproject, unproject
+from contexts.kinds.pages.selectors.fetch import fetch_page_or_record
+from contexts.kinds.pages.text import hash_of, read, read_head, read_new
+
+_GENERATED_ID = re.compile(r"\bfact_[0-9a-f]{10}\b")
+_GENERATED_ID_LINE = re.compile(rf"^- id: {_GENERATED_ID.pattern}\r?\n  (?=\w+:)", re.MULTILINE)
+
+
+def page_state(markdown: str, attached: Iterable[str] = ()) -> State:
+    files = list(attached)
+    return {"markdown": markdown, "attached": files} if files else {"markdown": markdown}
+
+
+class PageKind(Kind[Page]):
+    name = "page"
+    model = Page
+    empty = page_state("")
+    text_field = "markdown"
+
+    def recognises(self, id: str) -> bool:
+        return "/" in id
+
+    def state_of(self, row: Page) -> State:
+        return page_state(row.markdown, row.files)
+
+    def fill(self, row: Page, state: State, *, author: Actor | None) -> None:
+        row.markdown = state["markdown"]
+        row.files = state.get("attached", [])
+        project(row, author=author, vectors=self.vectors)
+
+    def clear(self, row: Page) -> None:
+        unproject(row)
+
+    def describe(self, state: State) -> str:
+        """Without the ids that we made up for facts, which say nothing to a reader."""
+        return _GENERATED_ID_LINE.sub("- ", state["markdown"])
+
+    def fetch(self, access: Access, id: str) -> Fetched:
+        return fetch_page_or_record(access, id)
+
+    def path(self, item: str, *, root: str = OWNERS_PAGES) -> str:
+        return f"{root}{quote(item)}/"
+
+    def url(self, access: Access, item: str) -> str:
+        return absolute(self.path(item, root=access.page_root))
+
+    def tier(self, state: State) -> Tier:
+        return Tier.named(read_head(state["markdown"]).tier)
+
+    def with_text(self, state: State, text: str) -> State:
+        return page_state(text, (id for id in read_new(text).files if id in state.get("attached", ())))
+
+    def version(self, state: State) -> str:
+        return hash_of(state["markdown"])
+
+    def gist(self, edit: Edit) -> list[str]:
+        """The lines added and removed, so that a suggestion is still the same after the rest of the page changes."""
+        before, after = (_lines(state) for state in (edit.before, edit.after))
+        changed = [*(f"-{line}" for line in before - after), *(f"+{line}" for line in after - before)]
+        # Lines that only moved leave nothing above to tell one such edit from another.
+        return [edit.item, *sorted(changed)] if changed else super().gist(edit)
+
+    def briefing(self, access: Access, request: Request) -> list[Section]:
+        return page_sections(access, request)
+
+    def merge_states(self, *, base: State, ours: State, theirs: State) -> State:
+        try:
+            markdown = grammar.merge(base["markdown"], ours["markdown"], theirs["markdown"])
+            listed = read(markdown).files
+        except grammar.GrammarError as error:
+            raise MergeConflict(gettext(error.template) % error.params) from error
+        except Invalid as error:
+            raise MergeConflict(error.message) from error
+        attached = {*ours.get("attached", ()), *theirs.get("attached", ())}
+        return page_state(markdown, (id for id in listed if id in attached))
+
+    def reindex(self, owner: User) -> None:
+        for page in self.rows(owner):
+            page.owner = owner
+            reproject(page)
+
+
+PAGE = PageKind()
+
+
+def _lines(state: State | None) -> Counter[str]:
+    text = _GENERATED_ID.sub("", state["markdown"]) if state else ""
+    return Counter(line for line in text.splitlines() if line.strip())
+
+
+def recompute_expiries(*, owner: User, **_signal: Any) -> None:
+    with owner_scope(owner.pk):
+        lock_account(owner)
+        dated = Fact.objects.filter(owner=owner, expires_at__isnull=False).values("page")
+        for page in Page.objects.filter(owner=owner, pk__in=dated).order_by("pk"):
+            page.owner = owner
+            reproject(page)

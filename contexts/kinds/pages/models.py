@@ -1,0 +1,117 @@
+"""A page's text is the truth. Every other column and table here is read from it, by `projection`."""
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+from accounts.models import Actor
+from accounts.tenancy import OwnedModel, RowPolicy
+from contexts.core.items import Item, SourcedModel
+from contexts.core.sql_cache import Clock
+
+
+class Page(Item):
+    slug = models.CharField(max_length=80)
+    markdown = models.TextField()
+    hash = models.CharField(max_length=64)
+    # Those of the frontmatter's `files` that the author could see when they listed them.
+    files = ArrayField(models.TextField(), default=list)
+    # Set by a moderator. While it is, `tier` is private whatever the text says.
+    moderated = models.BooleanField(default=False)
+
+    type = models.TextField()
+    title = models.TextField()
+    tags = ArrayField(models.TextField(), default=list)
+    pinned = models.BooleanField(default=False)
+    # The text without frontmatter, facts, timeline and comments, so that `who_am_i` parses nothing.
+    prose = models.TextField(blank=True)
+    prose_tokens = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [RowPolicy(), models.UniqueConstraint(fields=["owner", "public_id"], name="page_unique")]
+        indexes = [models.Index(fields=["owner", "updated_at"], name="page_by_time")]
+
+
+class Record(SourcedModel):
+    """A fact or a timeline entry. Its row lasts while it is unchanged, and so remembers who wrote it."""
+
+    page = models.ForeignKey(Page, models.CASCADE)
+    # `source/slug#its_id`
+    public_id = models.TextField()
+    # A hash of all that the record says.
+    digest = models.CharField(max_length=32)
+    author = models.ForeignKey(Actor, models.SET_NULL, null=True, related_name="+")
+    stated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def item(self) -> str:
+        return self.public_id.partition("#")[0]
+
+    @property
+    def slug(self) -> str:
+        return self.item.partition("/")[2]
+
+    @property
+    def short_id(self) -> str:
+        return self.public_id.partition("#")[2]
+
+
+class FactQuerySet(models.QuerySet["Fact"]):
+    def current(self) -> "FactQuerySet":
+        return self.exclude(expires_at__lte=Clock())
+
+    def expired(self) -> "FactQuerySet":
+        return self.filter(expires_at__lte=Clock())
+
+
+class Fact(Record):
+    # Empty for the owner.
+    entity = models.TextField(blank=True)
+    statement = models.TextField()
+    key = models.TextField(blank=True)
+    quote = models.TextField(blank=True)
+    confidence = models.FloatField(null=True)
+    valid_until = models.TextField(blank=True)
+    expires_at = models.DateTimeField(null=True)
+    # Hashes that ignore case and spacing: of the entity, of the entity and statement, of the entity and key.
+    subject = models.CharField(max_length=32)
+    claim = models.CharField(max_length=32)
+    slot = models.CharField(max_length=32, blank=True)
+
+    objects = FactQuerySet.as_manager()
+
+    class Meta:
+        constraints = [RowPolicy(), models.UniqueConstraint(fields=["owner", "public_id"], name="fact_unique")]
+        indexes = [
+            models.Index(fields=["owner", "claim"], name="fact_by_claim"),
+            models.Index(fields=["owner", "slot"], name="fact_by_slot"),
+            models.Index(fields=["owner", "expires_at"], name="fact_by_expiry"),
+        ]
+
+    @property
+    def is_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
+
+
+class TimelineEntry(Record):
+    # YYYY, YYYY-MM or YYYY-MM-DD, which sort as text.
+    date = models.CharField(max_length=10)
+    title = models.TextField()
+    detail = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [RowPolicy(), models.UniqueConstraint(fields=["owner", "public_id"], name="entry_unique")]
+        indexes = [models.Index(fields=["owner", "date"], name="entry_by_date")]
+
+
+class Link(OwnedModel):
+    page = models.ForeignKey(Page, models.CASCADE)
+    # `source/slug`. The page need not exist.
+    target = models.TextField()
+
+    class Meta:
+        constraints = [RowPolicy()]
+        indexes = [models.Index(fields=["owner", "target"], name="link_by_target")]

@@ -1,0 +1,39 @@
+from django.utils import timezone
+
+from contexts import grammar
+from contexts.changes.services.commit import RETRY_WINDOW
+from contexts.core.access import Access
+from contexts.core.arguments import require_text
+from contexts.core.names import grammar_refusals
+from contexts.kinds.pages.models import TimelineEntry
+from contexts.kinds.pages.names import page_id
+from contexts.kinds.pages.services.pages import Draft, PageWritten
+from contexts.kinds.pages.text import read
+
+
+class EntryWritten(PageWritten):
+    id: str
+
+
+def add_timeline_entry(
+    access: Access, *, source: str, slug: str, date: str, title: str, detail: str = ""
+) -> EntryWritten:
+    require_text(title, name="title")
+    require_text(detail, name="detail", may_be_blank=True)
+    draft = Draft.open(access, page_id(source, slug))
+    with grammar_refusals():
+        markdown = grammar.add_timeline_entry(draft.text, date=date, title=title, detail=detail)
+    earlier = {entry.id for entry in read(draft.text).timeline}
+    added = next(entry for entry in read(markdown).timeline if entry.id not in earlier)
+    retried = TimelineEntry.objects.filter(
+        page=draft.page,
+        date=added.date,
+        title=added.title,
+        detail=added.detail,
+        author=access.author,
+        stated_at__gt=timezone.now() - RETRY_WINDOW,
+    ).first()
+    if retried:
+        standing = draft.save(draft.text, action="add_timeline_entry")
+        return EntryWritten(**dict(standing) | {"status": "duplicate"}, id=retried.public_id)
+    return EntryWritten(**dict(draft.save(markdown, action="add_timeline_entry")), id=f"{draft.item}#{added.id}")

@@ -1,1 +1,0 @@
-"""Sources: the folders that everything lives in, and that grants name."""

@@ -1,0 +1,1 @@
+"""The owner's screens. Nothing else in `contexts` imports them."""

@@ -1,0 +1,148 @@
+import hashlib
+from dataclasses import dataclass, replace
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST
+
+from accounts.errors import Invalid, Refusal
+from accounts.pagination import paginate
+from contexts.changes.diff import DiffLine, diff_lines
+from contexts.changes.display import ShownEdit, show
+from contexts.changes.emails import set_daily_email
+from contexts.changes.models import Suggestion
+from contexts.changes.selectors.activity import other_actors
+from contexts.changes.selectors.suggestions import Proposal, get_suggestion, reviews, suggestions, waiting
+from contexts.changes.services.suggestions import Revision, accept, accept_all, reject_all
+from contexts.changes.services.suggestions import reconsider as reconsider_suggestion
+from contexts.core.access import Access
+from contexts.core.arguments import require_storable
+from contexts.web.changes.forms import AgentFilter
+from contexts.web.decorators import owner_view, redirect_back
+
+SUGGESTIONS_A_PAGE = 20
+LINES_IN_A_LIST = 14
+
+
+@dataclass(frozen=True)
+class Part:
+    """A proposal on the page of its suggestion."""
+
+    proposal: Proposal
+    shown: ShownEdit
+    text: str | None
+    # From the item as it is now to the typed text, when the item changed under the owner's hands.
+    comparison: list[DiffLine] | None = None
+
+    @property
+    def offered(self) -> str:
+        """Tells an editor that was left alone from one that was typed in. After a clash, either is a decision."""
+        return "" if self.proposal.clash else _digest(self.proposal.text or "")
+
+
+@owner_view
+def listing(request: HttpRequest, access: Access) -> HttpResponseBase:
+    decided = "decided" in request.GET
+    found = suggestions(access)
+    if decided:
+        found = found.exclude(status=Suggestion.Status.PENDING).order_by("-decided_at", "-pk")
+    else:
+        found = waiting(access).order_by("pk")
+    form = AgentFilter(request.GET, actors=other_actors(access).filter(pk__in=found.values("actor")))
+    if form.is_valid() and form.cleaned_data["agent"]:
+        found = found.filter(actor=form.cleaned_data["agent"])
+    paged = paginate(request, found, size=SUGGESTIONS_A_PAGE)
+    rows = [
+        (review, [(show(one.edit, context=1, most=LINES_IN_A_LIST), one.path) for one in review.proposals])
+        for review in reviews(access, paged)
+    ]
+    context = {
+        "paged": paged,
+        "rows": rows,
+        "form": form,
+        "decided": decided,
+        "sends_mail": settings.ONESELF_SENDS_MAIL,
+    }
+    return render(request, "changes/inbox.html", context)
+
+
+@require_POST
+@owner_view
+def decide(request: HttpRequest, access: Access) -> HttpResponseBase:
+    """A row's button names its own suggestion. The two buttons above the list name none, and take those ticked."""
+    accepting = "accept" in request.POST
+    named = request.POST.get("accept" if accepting else "reject")
+    ids = [named] if named else request.POST.getlist("chosen")
+    require_storable("".join(ids), name="chosen")
+    if not ids or named is None:
+        raise Invalid(_("Tick the suggestions to decide on first."))
+    if accepting:
+        count, reasons = accept_all(access, ids=ids)
+        done = ngettext("Accepted %(count)s suggestion.", "Accepted %(count)s suggestions.", count)
+        for reason in dict.fromkeys(reasons):
+            messages.warning(request, _("Left in the inbox: %(reason)s") % {"reason": reason})
+    else:
+        count = reject_all(access, ids=ids)
+        done = ngettext("Rejected %(count)s suggestion.", "Rejected %(count)s suggestions.", count)
+    if count:
+        messages.success(request, done % {"count": count})
+    return redirect_back(request)
+
+
+@owner_view
+def suggestion(request: HttpRequest, access: Access, id: str) -> HttpResponseBase:
+    found = get_suggestion(access, id=id)
+    revisions, refusal = _revisions(request), None
+    if request.method == "POST":
+        try:
+            accept(access, id=id, revisions=revisions)
+        except Refusal as caught:
+            refusal = caught
+        else:
+            messages.success(request, _("Accepted."))
+            return redirect("changes:inbox")
+    (review,) = reviews(access, [found])
+    parts = [_part(proposal, revisions.get(proposal.change.pk)) for proposal in review.proposals]
+    context = {"suggestion": found, "review": review, "parts": parts, "refusal": refusal}
+    return render(request, "changes/suggestion.html", context, status=refusal.status if refusal else 200)
+
+
+@require_POST
+@owner_view
+def reconsider(request: HttpRequest, access: Access, id: str) -> HttpResponseBase:
+    reconsider_suggestion(access, id=id)
+    return redirect("changes:suggestion", id)
+
+
+@require_POST
+@owner_view
+def daily_email(request: HttpRequest, access: Access) -> HttpResponseBase:
+    wanted = request.POST.get("wanted") == "yes"
+    set_daily_email(access, wanted=wanted)
+    messages.success(request, _("The daily email is on.") if wanted else _("The daily email is off."))
+    return redirect("changes:inbox")
+
+
+def _revisions(request: HttpRequest) -> dict[int, Revision]:
+    numbers = (name.removeprefix("text-") for name in request.POST if name.startswith("text-"))
+    return {
+        int(number): Revision(request.POST[f"text-{number}"], request.POST.get(f"version-{number}", ""))
+        for number in numbers
+        if number.isdecimal() and len(number) < 20
+        if _digest(request.POST[f"text-{number}"]) != request.POST.get(f"offered-{number}")
+    }
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256("\n".join(text.splitlines()).encode()).hexdigest()
+
+
+def _part(proposal: Proposal, revision: Revision | None) -> Part:
+    part = Part(proposal, show(proposal.edit), revision.text if revision else proposal.text)
+    if revision and revision.version != proposal.version:
+        return replace(part, comparison=diff_lines(proposal.current_text, revision.text))
+    return part

@@ -1,0 +1,53 @@
+"""Puts a backup in place of whatever the instance holds."""
+
+from pathlib import Path
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+
+from accounts.models import User
+from contexts.features.vault.services.check import rewrite_vault
+from oneself_site.backups import archive, database
+from oneself_site.backups.archive import BackupError, Manifest
+from oneself_site.backups.storage import stored_names
+
+
+def restore_backup(path: Path, *, replace: bool = False) -> Manifest:
+    with archive.verified(path) as (source, manifest):
+        _refuse_if_newer(manifest)
+        if not replace:
+            _refuse_unless_empty()
+        with source.open(archive.DATABASE) as dump, database.replaced(dump, rows=manifest.rows):
+            for name in manifest.stored_names:
+                with source.open(archive.STORAGE + name) as content:
+                    default_storage.save(name, File(content))
+    for name in set(stored_names()).difference(manifest.stored_names):
+        default_storage.delete(name)
+    call_command("migrate", interactive=False, verbosity=0)
+    # The vaults were copied a moment apart from the snapshot, so they can be behind it or ahead.
+    for owner_id in User.objects.values_list("pk", flat=True):
+        rewrite_vault(owner_id)
+    return manifest
+
+
+def _refuse_if_newer(manifest: Manifest) -> None:
+    loader = MigrationLoader(None, replace_migrations=False)
+    if unknown := sorted(set(manifest.migrations).difference(loader.graph.nodes)):
+        raise BackupError(
+            f"This backup comes from a newer OneSelf: it has the migration {'.'.join(unknown[0])}. "
+            "Upgrade first. Nothing was changed."
+        )
+
+
+def _refuse_unless_empty() -> None:
+    tables = connection.introspection.table_names()
+    # Tables without ours among them are some other program's, and a restore would drop them too.
+    has_data = User.objects.exists() if User._meta.db_table in tables else bool(tables)
+    if has_data or any(stored_names()):
+        raise BackupError(
+            "This instance already holds data, and nothing was changed. Restore into an empty one, "
+            "or add --replace to erase its database and stored files."
+        )

@@ -1,0 +1,86 @@
+"""Keeps all but public pages out of git.
+
+The rules ignore everything and then name the exceptions. A list of the private pages would publish
+their names, and would miss a page that was written since the last run.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import unicodedata
+from pathlib import Path
+
+from contexts import grammar
+from oneself_site.sync.folder import Folder, State
+from oneself_site.sync.reconcile import Report, page_text
+from oneself_site.sync.remote import PageError, SyncError
+
+_START = "# oneself sync: from here to the next mark is rewritten on every run."
+_END = "# oneself sync: end."
+_BLOCK = re.compile(f"{re.escape(_START)}.*?{re.escape(_END)}\r?\n?".encode(), re.DOTALL)
+_ALL_BUT_THE_REPOSITORYS_OWN = ["/*/*", "/*.md", "!/README.md", "!/LICENSE.md", "!/.github/*"]
+
+
+def ignore_every_page(folder: Folder, state: State) -> None:
+    _write_block(folder, [] if state.private_repo else _ALL_BUT_THE_REPOSITORYS_OWN)
+
+
+def admit_public_pages(folder: Folder, state: State, report: Report) -> None:
+    if not state.private_repo:
+        shared = _shared_files(folder, state, report)
+        _write_block(folder, [*_ALL_BUT_THE_REPOSITORYS_OWN, *(f"!/{name}" for name in sorted(shared))])
+        _untrack(folder, shared, report)
+
+
+def _shared_files(folder: Folder, state: State, report: Report) -> set[str]:
+    """Public in the account, and still public as the file now reads."""
+    files = folder.files(complain=lambda _name, _detail: None)
+    shared = set()
+    for path in (files[page] for page in state.public if page in files):
+        try:
+            text = page_text(path.read_bytes())
+            document = grammar.parse(text, slug=path.stem)
+        except (PageError, grammar.GrammarError, OSError):
+            continue
+        if document.tier != "public":
+            continue
+        if document.comments or any(fact.quote for fact in document.facts):
+            detail = "It is public, but its comments or quotes are not, so git ignores it."
+            report.say("ignored", folder.name(path), detail)
+        else:
+            # On macOS, git sees a name in NFC whichever form the disk holds.
+            shared.add(unicodedata.normalize("NFC", folder.name(path)))
+    return shared
+
+
+def _write_block(folder: Folder, rules: list[str]) -> None:
+    path = folder.root / ".gitignore"
+    old = path.read_bytes() if path.exists() else b""
+    theirs = _BLOCK.sub(b"", old)
+    if theirs and not theirs.endswith(b"\n"):
+        theirs += b"\n"
+    # Ours goes last, because the last matching rule wins.
+    new = theirs + "\n".join([_START, *rules, _END, ""]).encode()
+    if new != old:
+        folder.write(path, new)
+
+
+def _untrack(folder: Folder, shared: set[str], report: Report) -> None:
+    """Git goes on following a file that it already has, whatever .gitignore says."""
+    if not shutil.which("git") or _git(folder.root, "rev-parse").returncode:
+        return
+    tracked = os.fsdecode(_git(folder.root, "ls-files", "-z").stdout).split("\0")
+    names = [name for name in tracked if re.fullmatch(r"[^./][^/]*/[^/]+\.md", name, re.IGNORECASE)]
+    names = [name for name in names if unicodedata.normalize("NFC", name) not in shared]
+    if not names:
+        return
+    removal = _git(folder.root, "update-index", "--force-remove", "-z", "--stdin", names="\0".join(names))
+    if removal.returncode:
+        raise SyncError(f"Git still follows pages that are not public: {os.fsdecode(removal.stderr).strip()}")
+    for name in names:
+        report.say("untracked", name, "Git no longer follows it. Earlier commits still hold its earlier text.")
+
+
+def _git(root: Path, *arguments: str, names: str = "") -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(["git", *arguments], cwd=root, input=os.fsencode(names), capture_output=True, check=False)

@@ -1,0 +1,144 @@
+"""Deciding, page by page, which side has changed since the last run, and carrying that change across."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any, TextIO
+
+from contexts import grammar
+from contexts.core.encoding import NotText, decode_text
+from oneself_site.sync.folder import Agreed, Folder, State
+from oneself_site.sync.remote import Listed, PageError, Remote, digest
+
+
+class Report:
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        self._counts: Counter[str] = Counter()
+        self.problems = 0
+
+    def say(self, what: str, name: str, detail: str = "") -> None:
+        self._counts[what] += 1
+        line, encoding = f"{what:<10} {name}{': ' if detail else ''}{detail}\n", self._stream.encoding or "utf-8"
+        self._stream.write(line.encode(encoding, "backslashreplace").decode(encoding))
+
+    def complain(self, name: str, detail: str, *, what: str = "skipped") -> None:
+        self.problems += 1
+        self.say(what, name, detail)
+
+    def conclude(self) -> None:
+        totals = ", ".join(f"{count} {what}" for what, count in self._counts.items())
+        self._stream.write(f"{totals or 'Already in step'}.\n")
+
+
+class Reconciler:
+    def __init__(self, folder: Folder, remote: Remote, state: State, report: Report, *, may_delete: bool) -> None:
+        self.folder = folder
+        self.remote = remote
+        self.state = state
+        self.report = report
+        self.may_delete = may_delete
+        self.public: set[str] = set()
+
+    def run(self) -> None:
+        listed = dict(self.remote.pages())
+        files = self.folder.files(self.report.complain)
+        self.public = {page for page, entry in listed.items() if entry.tier == "public"}
+        try:
+            for page in sorted(listed.keys() | files.keys() | self.state.pages.keys()):
+                try:
+                    self._reconcile(page, files.get(page), listed.get(page))
+                except (PageError, OSError) as error:
+                    self.report.complain(f"{page}.md", str(error))
+        finally:
+            self.state.public = sorted(self.public)
+
+    def _reconcile(self, page: str, path: Path | None, listed: Listed | None) -> None:
+        agreed = self.state.pages.get(page)
+        if path is None:
+            self._missing_here(page, listed, agreed)
+            return
+        data = path.read_bytes()
+        changed_here = agreed is None or digest(data) != agreed.file_hash
+        if listed is None:
+            self._missing_there(page, path, data, changed_here=changed_here)
+        elif digest(data) == listed.hash:
+            self.state.pages[page] = Agreed(listed.hash, listed.hash)
+        elif agreed is None or agreed.page_hash != listed.hash:
+            self._download(page, path, agreed)
+        elif changed_here:
+            self._upload(page, path, data, replacing=listed.hash)
+
+    def _missing_here(self, page: str, listed: Listed | None, agreed: Agreed | None) -> None:
+        if listed is None:
+            del self.state.pages[page]
+            return
+        path = self.folder.path_for(page)
+        if agreed is None or agreed.page_hash != listed.hash:
+            self._download(page, path, None)
+        elif not self.may_delete:
+            self._download(page, path, None, note="It was missing here. To delete a page, run sync with --delete.")
+        elif self.remote.get(page)[1].hash != agreed.page_hash:
+            self._download(page, path, None)
+        elif self._took_effect(page, self.remote.delete(page)):
+            del self.state.pages[page]
+            self.report.say("deleted", f"{page}.md", "It is in the account's trash.")
+
+    def _missing_there(self, page: str, path: Path, data: bytes, *, changed_here: bool) -> None:
+        if changed_here:
+            self._upload(page, path, data, replacing="")
+        elif self.may_delete:
+            path.unlink()
+            del self.state.pages[page]
+            self.report.say("deleted", self.folder.name(path), "It is no longer in the account.")
+        else:
+            detail = "The account no longer shows it. Delete the file, or edit it to send it again."
+            self.report.say("kept", self.folder.name(path), detail)
+
+    def _download(self, page: str, path: Path, agreed: Agreed | None, *, note: str = "") -> None:
+        data, listed = self.remote.get(page)
+        # Looked at only now, because the person may have saved the file while the page was on its way.
+        here = digest(path.read_bytes()) if path.exists() else None
+        if here in (None, listed.hash, agreed and agreed.file_hash):
+            self.report.say("downloaded", self.folder.name(path), note)
+        else:
+            copy = self.folder.set_aside(path)
+            detail = f"Both sides changed. It now has the account's text, and yours is in {copy.name}."
+            self.report.complain(self.folder.name(path), detail, what="conflict")
+        self.folder.write(path, data)
+        self._agree(page, Agreed(listed.hash, listed.hash), tier=listed.tier)
+
+    def _upload(self, page: str, path: Path, data: bytes, *, replacing: str) -> None:
+        text = page_text(data)
+        try:
+            answer = self.remote.put(page, text, replacing=replacing)
+        except PageError as error:
+            if error.code != "conflict":
+                raise
+            self._download(page, path, self.state.pages.get(page) if replacing else None)
+            return
+        if self._took_effect(page, answer):
+            self._agree(page, Agreed(digest(data), answer["hash"]), tier=grammar.parse(text, slug=path.stem).tier)
+            self.report.say("uploaded", self.folder.name(path), " ".join(answer.get("warnings", [])))
+
+    def _took_effect(self, page: str, answer: dict[str, Any]) -> bool:
+        if answer["status"] == "pending":
+            self.report.say("pending", f"{page}.md", f"Approve it at {answer['approval_url']}")
+        elif answer["status"] == "duplicate":
+            self.report.complain(f"{page}.md", "You rejected this change in your inbox. Edit the file, or delete it.")
+        return answer["status"] in ("saved", "unchanged")
+
+    def _agree(self, page: str, agreed: Agreed, *, tier: str) -> None:
+        self.state.pages[page] = agreed
+        if tier == "public":
+            self.public.add(page)
+        else:
+            self.public.discard(page)
+
+
+def page_text(data: bytes) -> str:
+    """UTF-8 goes byte for byte, with any byte-order mark, so that the file and the page have one hash."""
+    try:
+        text = decode_text(data)
+    except NotText:
+        raise PageError("It is not text, or its encoding is damaged. Save it as UTF-8.") from None
+    return f"\ufeff{text}" if data.startswith("\ufeff".encode()) else text

@@ -1,0 +1,81 @@
+"""Knowing a hidden page when it comes back: by its name, or in public by its words or its files."""
+
+import hashlib
+import heapq
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from accounts.models import User
+from contexts import grammar
+from contexts.core.access import Tier
+from contexts.kinds.files.models import File
+from contexts.kinds.pages.models import Page
+from contexts.kinds.pages.projection import reproject
+from contexts.kinds.pages.text import read
+from publicsite.moderation.models import Copy, Decision
+
+WORDS_A_PHRASE = 4
+PHRASES_KEPT = 64
+
+# Chinese and Japanese have no spaces, so each of their characters counts as a word.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+
+
+def fingerprint_of(copy: Copy) -> list[int]:
+    """An even sample of its phrases, as hashes: the hide must outlast the erasing of the text."""
+    return heapq.nsmallest(PHRASES_KEPT, _phrases(read(copy.text)))
+
+
+def own_file_hashes(copy: Copy) -> list[str]:
+    """Of the files that no other public page shows. A shared logo is not what the page was hidden for."""
+    others = Page.objects.filter(owner=copy.owner_id, tier=Tier.PUBLIC).exclude(public_id=copy.item)
+    shared = {id for ids in others.values_list("files", flat=True) for id in ids}
+    return [file["sha256"] for file in copy.files if file["id"] not in shared]
+
+
+def is_hidden(page: Page, document: grammar.Document) -> bool:
+    hides = list(Decision.objects.filter(owner=page.owner_id, kind=Decision.Kind.PAGE, lifted_at=None))
+    if any(hide.item == page.public_id for hide in hides):
+        return True
+    if not hides or Tier.named(document.tier) != Tier.PUBLIC:
+        return False
+    phrases = _phrases(document)
+    if any(2 * len(phrases.intersection(hide.fingerprint)) > len(hide.fingerprint) for hide in hides):
+        return True
+    hashes = [sha256 for hide in hides for sha256 in hide.file_hashes]
+    return File.objects.filter(owner=page.owner_id, public_id__in=page.files, sha256__in=hashes).exists()
+
+
+def screen_again(owner: User, *, item: str) -> None:
+    """Bring the account's pages into line after the hide of `item` begins or ends. Hold the account's lock."""
+    # One in the trash is screened when it is restored.
+    Page.with_deleted.filter(owner=owner, moderated=True).exclude(deleted_at=None).update(moderated=False)
+    pages = Page.objects.filter(owner=owner)
+    concerned = pages.filter(tier=Tier.PUBLIC) | pages.filter(moderated=True) | pages.filter(public_id=item)
+    for page in concerned.iterator(chunk_size=20):
+        page.owner = owner
+        if (hidden := is_hidden(page, read(page.markdown))) != page.moderated:
+            page.moderated = hidden
+            reproject(page)
+
+
+def _phrases(document: grammar.Document) -> set[int]:
+    return {
+        int.from_bytes(hashlib.blake2b(phrase.encode(), digest_size=8).digest(), signed=True)
+        for text in _texts(document)
+        for phrase in _phrases_in(text)
+    }
+
+
+def _texts(document: grammar.Document) -> Iterator[str]:
+    yield from (section.text for section in document.sections)
+    yield from (fact.statement for fact in document.facts)
+    yield from (f"{entry.title} {entry.detail}" for entry in document.timeline)
+
+
+def _phrases_in(text: str) -> Iterator[str]:
+    if words := _WORD.findall(unicodedata.normalize("NFKC", text).casefold()):
+        starts = range(max(1, len(words) - WORDS_A_PHRASE + 1))
+        yield from (" ".join(words[start : start + WORDS_A_PHRASE]) for start in starts)
