@@ -20,7 +20,7 @@ x-application: &application
     REDIS_URL: ${REDIS_URL:-redis://redis:6379/0}
     ONESELF_STORAGE_URL: ${ONESELF_STORAGE_URL:-s3://oneself:${S3_SECRET}@oneself?endpoint_url=http://s3:8333}
     ONESELF_TRUSTED_PROXIES: ${ONESELF_TRUSTED_PROXIES:-172.29.80.10}
-    # In .env for other containers, and none of the application's business.
+    # Blanked: .env holds these secrets for other containers only.
     POSTGRES_PASSWORD: ""
     CLOUDFLARE_TUNNEL_TOKEN: ""
     TAILSCALE_AUTH_KEY: ""

@@ -4,11 +4,11 @@ from botocore.config import Config
 from storages.backends.s3 import S3Storage
 
 
-class ImpatientS3Storage(S3Storage):
+class S3StorageWithTimeouts(S3Storage):
     """Gives up within seconds: by default, a store that is down holds each request for minutes."""
 
     def __init__(self, **options: Any) -> None:
         # Past this size a download waits on disk; the default keeps all of it in memory.
         super().__init__(max_memory_size=8 * 1024 * 1024, **options)
-        impatience = Config(connect_timeout=3, read_timeout=30, retries={"total_max_attempts": 2})
-        self.client_config: Config = self.client_config.merge(impatience)
+        config = Config(connect_timeout=3, read_timeout=30, retries={"total_max_attempts": 2})
+        self.client_config: Config = self.client_config.merge(config)

@@ -18,7 +18,7 @@ CHUNK_BYTES = 1024 * 1024
 
 
 class BackupError(Exception):
-    """Worded for the operator."""
+    """A failure whose message is shown to the operator."""
 
 
 class Manifest(BaseModel):
@@ -50,7 +50,7 @@ def add(archive: zipfile.ZipFile, name: str, source: IO[bytes]) -> str:
 
 @contextmanager
 def verified(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
-    """Opens a backup once every byte of it has been checked."""
+    """Opens a backup after checking each member against its SHA-256 in the manifest."""
     try:
         file = path.open("rb")
     except OSError as error:

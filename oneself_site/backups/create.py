@@ -17,7 +17,7 @@ from oneself_site.backups.storage import open_if_present, stored_names
 
 
 def take_backup(path: Path) -> Manifest:
-    """The file appears under its name only when it is whole and has been read back."""
+    """Writes a temporary file, and renames it to `path` only after its checksums have been verified."""
     if path.exists():
         raise BackupError(f"{path} already exists. Choose another name.")
     if not MigrationRecorder(connection).has_table():
@@ -39,8 +39,8 @@ def take_backup(path: Path) -> Manifest:
 
 def _write(file: IO[bytes]) -> None:
     with zipfile.ZipFile(file, "w") as target:
-        # Files are copied on both sides of the snapshot. The first pass keeps those that are erased just
-        # after it, and the second, a short one, adds those that arrived just before it.
+        # Files are copied before and after the snapshot. The first pass keeps those that are erased just
+        # after it. The second adds those that were uploaded during the first.
         digests = _copy_stored(target, stored_names())
         with database.snapshot() as snapshot:
             taken_at = timezone.now()

@@ -1,4 +1,4 @@
-"""The database's half of a backup, through PostgreSQL's own programs."""
+"""Dumps and loads the database with pg_dump, pg_restore and psql."""
 
 import os
 import shutil
@@ -18,7 +18,7 @@ from accounts.tenancy import ALL_OWNERS_SETTING
 from oneself_site.backups.archive import BackupError
 from oneself_site.local.binaries import ensure_binaries
 
-# Without the first, row security hides every row, and a dump succeeds with nothing in it.
+# Without the first option, row security hides every row, and a dump succeeds with nothing in it.
 SESSION_OPTIONS = f"-c {ALL_OWNERS_SETTING}=on -c statement_timeout=0 -c idle_in_transaction_session_timeout=0"
 OUR_TABLES = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema() AND tableowner = current_user"
 DROP_OUR_TABLES = f"""
@@ -30,7 +30,7 @@ END $$;
 
 @dataclass(frozen=True)
 class Snapshot:
-    """One moment of the database, which other sessions can share for as long as this is open."""
+    """An exported snapshot, so that the dump and the row counts see the same data."""
 
     connection: psycopg.Connection[Any]
     name: str

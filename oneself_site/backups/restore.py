@@ -1,4 +1,4 @@
-"""Puts a backup in place of whatever the instance holds."""
+"""Replaces the instance's database and stored files with those of a backup."""
 
 from pathlib import Path
 
@@ -27,7 +27,7 @@ def restore_backup(path: Path, *, replace: bool = False) -> Manifest:
     for name in set(stored_names()).difference(manifest.stored_names):
         default_storage.delete(name)
     call_command("migrate", interactive=False, verbosity=0)
-    # The vaults were copied a moment apart from the snapshot, so they can be behind it or ahead.
+    # The vaults were not copied at the same instant as the database, so they may not match it.
     for owner_id in User.objects.values_list("pk", flat=True):
         rewrite_vault(owner_id)
     return manifest
@@ -44,7 +44,7 @@ def _refuse_if_newer(manifest: Manifest) -> None:
 
 def _refuse_unless_empty() -> None:
     tables = connection.introspection.table_names()
-    # Tables without ours among them are some other program's, and a restore would drop them too.
+    # Without our user table, any table is another program's, and a restore would drop it.
     has_data = User.objects.exists() if User._meta.db_table in tables else bool(tables)
     if has_data or any(stored_names()):
         raise BackupError(

@@ -1,4 +1,4 @@
-"""The stored files' half of a backup. Any of them can be erased while it is being read."""
+"""Lists and opens stored files for a backup. The instance is running, so a listed file may be gone when opened."""
 
 from collections.abc import Iterator
 from contextlib import suppress

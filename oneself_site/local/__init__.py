@@ -1,5 +1,5 @@
-"""The embedded services, for an instance that has nothing but Python to start from."""
+"""The embedded services, so that running an instance needs only Python."""
 
 
 class StartupError(Exception):
-    """A reason not to start, worded for the person at the terminal."""
+    """A failure to start, whose message is shown to the operator."""

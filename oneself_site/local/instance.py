@@ -1,4 +1,4 @@
-"""Sole use of a data folder, and the embedded services that live in it."""
+"""Locks a data folder, and runs the embedded services in it."""
 
 import os
 import secrets
@@ -23,7 +23,7 @@ class AlreadyRunning(StartupError):
 
 @contextmanager
 def claimed(layout: Layout) -> Iterator[None]:
-    """The system drops the lock when its holder dies, so whatever still runs then is a leftover."""
+    """Locks the folder. The lock dies with its holder, so any child process found then is an orphan."""
     layout.create()
     try:
         lock = FileLock(layout.lock).acquire(blocking=False)

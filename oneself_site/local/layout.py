@@ -1,4 +1,4 @@
-"""Where an instance keeps its things. Working out a path creates nothing."""
+"""The paths of an instance's data and cache. Computing a path does not create it."""
 
 import hashlib
 import os

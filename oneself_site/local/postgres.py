@@ -34,7 +34,7 @@ SETTINGS = {
     "random_page_cost": "1.1",
     "timezone": "UTC",
     "max_connections": "200",
-    # These two spare four processes that would have nothing to do.
+    # These two settings avoid starting four idle background processes.
     "io_method": "sync",
     "max_logical_replication_workers": "0",
     "log_checkpoints": "off",
@@ -48,13 +48,13 @@ THROWAWAY_SETTINGS = {"fsync": "off", "synchronous_commit": "off", "full_page_wr
 def start_postgres(layout: Layout, *, binaries: Path, durable: bool = True) -> Child:
     if not layout.postgres.exists():
         _create_cluster(layout, binaries=binaries, durable=durable)
-    _forget_dead_server(layout.postgres)
+    _remove_stale_lock(layout.postgres)
     settings = SETTINGS if durable else SETTINGS | THROWAWAY_SETTINGS
     server = Child(
         name="PostgreSQL",
         command=[
             binaries / "postgres",
-            *("-D", _as_the_server_sees(layout.postgres)),
+            *("-D", _data_directory_argument(layout.postgres)),
             *(f"--{name}={value}" for name, value in settings.items()),
         ],
         pid_folder=layout.run,
@@ -66,7 +66,7 @@ def start_postgres(layout: Layout, *, binaries: Path, durable: bool = True) -> C
     try:
         server.start()
     except PermissionError as error:
-        raise _out_of_reach(binaries) from error
+        raise _permission_error(binaries) from error
     try:
         server.wait_until(lambda: _accepts_connections(layout))
         _create_database(layout)
@@ -84,18 +84,18 @@ def hand_to_server(folder: Path) -> None:
 
 
 def _create_cluster(layout: Layout, *, binaries: Path, durable: bool) -> None:
-    # Made aside and renamed, so that an interrupted first start leaves no half of a cluster.
+    # Built in another folder and renamed, so that an interrupted first start leaves no partial cluster.
     draft = layout.postgres.with_suffix(".new")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir(mode=0o700)
     hand_to_server(draft)
-    command = [str(binaries / "initdb"), "-D", _as_the_server_sees(draft), *INITDB_OPTIONS]
+    command = [str(binaries / "initdb"), "-D", _data_directory_argument(draft), *INITDB_OPTIONS]
     if not durable:
         command += ["--no-sync", "--wal-segsize=1"]
     try:
         result = subprocess.run(command, env={}, capture_output=True, text=True, **_run_options(draft))
     except PermissionError as error:
-        raise _out_of_reach(binaries) from error
+        raise _permission_error(binaries) from error
     if result.returncode:
         raise StartupError(f"Could not make a database in {layout.root}:\n{result.stderr}")
     draft.rename(layout.postgres)
@@ -105,7 +105,7 @@ def _create_database(layout: Layout) -> None:
     with psycopg.connect(layout.database_url(role=SUPERUSER, name="template1"), autocommit=True) as admin:
         if admin.execute("SELECT FROM pg_database WHERE datname = %s", [DATABASE_NAME]).rowcount:
             return
-        # Only a superuser may add the extension. In the template, it reaches every later database.
+        # Only a superuser may add the extension. Every later database inherits it from template1.
         admin.execute("CREATE EXTENSION IF NOT EXISTS vector")
         admin.execute(f"DROP ROLE IF EXISTS {DATABASE_ROLE}")
         admin.execute(f"CREATE ROLE {DATABASE_ROLE} LOGIN CREATEDB NOSUPERUSER NOBYPASSRLS")
@@ -117,8 +117,8 @@ def _accepts_connections(layout: Layout) -> bool:
     return bool(psycopg.pq.PGconn.ping(url.encode()) == psycopg.pq.Ping.OK)
 
 
-def _forget_dead_server(cluster: Path) -> None:
-    """PostgreSQL takes a zombie, or a stranger with its old process id, for a server that still runs."""
+def _remove_stale_lock(cluster: Path) -> None:
+    """Removes a stale postmaster.pid. PostgreSQL would mistake a zombie, or a reused id, for a live server."""
     lock = cluster / "postmaster.pid"
     try:
         holder = psutil.Process(int(lock.read_text().partition("\n")[0]))
@@ -142,12 +142,12 @@ def _run_options(cluster: Path) -> dict[str, Any]:
     return {"cwd": cluster}
 
 
-def _as_the_server_sees(cluster: Path) -> str:
+def _data_directory_argument(cluster: Path) -> str:
     """Under root the server starts inside its folder, so the folders above can stay closed to its user."""
     return "/proc/self/cwd" if sys.platform == "linux" and _unprivileged_account() else str(cluster)
 
 
-def _out_of_reach(binaries: Path) -> StartupError:
+def _permission_error(binaries: Path) -> StartupError:
     return StartupError(
         f"PostgreSQL may not run from {binaries}. Under root it runs as the user nobody. "
         "Set ONESELF_CACHE_DIR to a folder that every user can enter, such as /var/cache/oneself."

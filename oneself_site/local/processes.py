@@ -1,4 +1,4 @@
-"""Child processes that never outlive the one that started them for long."""
+"""Starts and stops child processes, and cleans up those of a parent that was killed."""
 
 import contextlib
 import ctypes
@@ -104,7 +104,7 @@ def end_leftovers(pid_folder: Path) -> None:
 def _end(process: psutil.Process, stop_signal: int) -> None:
     process.send_signal(stop_signal)
     deadline = time.monotonic() + 5
-    # An orphan stays a zombie where the first process of a container reaps nothing.
+    # A zombie counts as stopped: in a container without an init process, nothing reaps it.
     while process.status() != psutil.STATUS_ZOMBIE:
         if time.monotonic() > deadline:
             _kill_group(process.pid)

@@ -63,7 +63,7 @@ def _run(layout: Layout, *, host: str, port: int) -> None:
 
 
 def _listen(host: str, port: int) -> socket.socket:
-    """Claimed before anything slow begins, and held while the web process restarts."""
+    """Binds the port first, so that a busy port fails at once, and keeps it while the web process restarts."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family, backlog=2048)

@@ -85,6 +85,6 @@ def storage_backend(url: str) -> dict[str, Any]:
     if parts.username:
         options |= {"access_key": unquote(parts.username), "secret_key": unquote(parts.password or "")}
     return {
-        "BACKEND": "oneself_site.storage.ImpatientS3Storage",
+        "BACKEND": "oneself_site.storage.S3StorageWithTimeouts",
         "OPTIONS": {"bucket_name": parts.hostname, "location": parts.path.strip("/"), **options},
     }

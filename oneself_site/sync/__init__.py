@@ -1,4 +1,4 @@
-"""`oneself sync`: keeps a folder of Markdown in step with an account. It runs on the person's own computer."""
+"""`oneself sync`: keeps a folder of Markdown in sync with an account. It runs on the person's own computer."""
 
 import argparse
 import os
@@ -8,11 +8,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from oneself_site.sync.folder import Folder, State
-from oneself_site.sync.gitignore import admit_public_pages, ignore_every_page
+from oneself_site.sync.gitignore import ignore_every_page, unignore_public_pages
 from oneself_site.sync.reconcile import Reconciler, Report
 from oneself_site.sync.remote import Remote, SyncError
 
-IN_STEP, NEEDS_ATTENTION, FAILED = 0, 1, 2
+IN_SYNC, NEEDS_ATTENTION, FAILED = 0, 1, 2
 
 
 def main(argv: list[str]) -> int:
@@ -33,7 +33,7 @@ def main(argv: list[str]) -> int:
         sys.stderr.write(f"{error}\n")
         return FAILED
     report.conclude()
-    return NEEDS_ATTENTION if report.problems else IN_STEP
+    return NEEDS_ATTENTION if report.problems else IN_SYNC
 
 
 def _sync(folder: Folder, options: argparse.Namespace, key: str, report: Report) -> None:
@@ -46,14 +46,14 @@ def _sync(folder: Folder, options: argparse.Namespace, key: str, report: Report)
     try:
         with Remote(url, key) as remote:
             _bind(state, url=url, handle=remote.handle())
-            # Before any page is written, so that no moment and no crash leaves one open to `git add`.
+            # Ignore first, so that `git add` cannot pick up a private page during the run or after a crash.
             ignore_every_page(folder, state)
             Reconciler(folder, remote, state, report, may_delete=options.delete).run()
     finally:
-        # A first run that never reached an account leaves the repository as it found it.
+        # If the first run never reached the account, leave the repository unchanged.
         if state.handle:
             folder.save_state(state)
-            admit_public_pages(folder, state, report)
+            unignore_public_pages(folder, state, report)
 
 
 def _bind(state: State, *, url: str, handle: str) -> None:

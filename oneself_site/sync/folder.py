@@ -15,8 +15,8 @@ _CONFLICT_COPY = re.compile(r".+\.conflict-[0-9a-f]{8}")
 
 
 @dataclass(frozen=True)
-class Agreed:
-    """A page when it was last in step. The hashes differ only for a file that is not UTF-8."""
+class Synced:
+    """A page's hashes at the last sync. The hashes differ only for a file that is not UTF-8."""
 
     file_hash: str
     page_hash: str
@@ -27,7 +27,7 @@ class State:
     url: str = ""
     handle: str = ""
     private_repo: bool = False
-    pages: dict[str, Agreed] = field(default_factory=dict)
+    pages: dict[str, Synced] = field(default_factory=dict)
     public: list[str] = field(default_factory=list)
 
 
@@ -44,7 +44,7 @@ class Folder:
         path = self._own / "state.json"
         try:
             saved = json.loads(path.read_bytes())
-            return State(**saved | {"pages": {page: Agreed(**hashes) for page, hashes in saved["pages"].items()}})
+            return State(**saved | {"pages": {page: Synced(**hashes) for page, hashes in saved["pages"].items()}})
         except FileNotFoundError:
             return State()
         except (ValueError, TypeError, KeyError, AttributeError) as error:
@@ -53,10 +53,10 @@ class Folder:
     def save_state(self, state: State) -> None:
         self.write(self._own / "state.json", json.dumps(asdict(state), indent=1).encode())
 
-    def files(self, complain: Callable[[str, str], None]) -> dict[str, Path]:
+    def files(self, on_problem: Callable[[str, str], None]) -> dict[str, Path]:
         """The file of each page. `My Trip.md` is the page `my-trip`, by the account's own rule."""
         found: dict[str, Path] = {}
-        # Exact names first, so that a look-alike never takes over a page from its file.
+        # Exact names first, so that `my-trip.md` wins over `My Trip.md`.
         for path in sorted(
             self._markdown(), key=lambda path: (path.name != path.name.lower() or " " in path.name, path)
         ):
@@ -65,7 +65,7 @@ class Folder:
                 if found.setdefault(page, path) != path:
                     raise PageError(f"It names the same page as {self.name(found[page])}. Rename one of them.")
             except (PageError, grammar.GrammarError) as error:
-                complain(self.name(path), str(error))
+                on_problem(self.name(path), str(error))
         return found
 
     def path_for(self, page: str) -> Path:
@@ -81,7 +81,7 @@ class Folder:
         return path.relative_to(self.root).as_posix()
 
     def write(self, path: Path, data: bytes) -> None:
-        """All at once, so that a crash never leaves half a page to be sent as an edit."""
+        """Atomic, so that a crash cannot leave half a page, which the next run would upload as an edit."""
         draft = self._own / "draft"
         with draft.open("wb") as stream:
             stream.write(data)
@@ -90,7 +90,7 @@ class Folder:
         path.parent.mkdir(exist_ok=True)
         draft.replace(path)
 
-    def set_aside(self, path: Path) -> Path:
+    def rename_as_conflict(self, path: Path) -> Path:
         return path.replace(path.with_name(f"{path.stem}.conflict-{digest(path.read_bytes())[:8]}.md"))
 
     def _markdown(self) -> list[Path]:

@@ -19,23 +19,23 @@ from oneself_site.sync.remote import PageError, SyncError
 _START = "# oneself sync: from here to the next mark is rewritten on every run."
 _END = "# oneself sync: end."
 _BLOCK = re.compile(f"{re.escape(_START)}.*?{re.escape(_END)}\r?\n?".encode(), re.DOTALL)
-_ALL_BUT_THE_REPOSITORYS_OWN = ["/*/*", "/*.md", "!/README.md", "!/LICENSE.md", "!/.github/*"]
+_IGNORE_PAGES = ["/*/*", "/*.md", "!/README.md", "!/LICENSE.md", "!/.github/*"]
 
 
 def ignore_every_page(folder: Folder, state: State) -> None:
-    _write_block(folder, [] if state.private_repo else _ALL_BUT_THE_REPOSITORYS_OWN)
+    _write_block(folder, [] if state.private_repo else _IGNORE_PAGES)
 
 
-def admit_public_pages(folder: Folder, state: State, report: Report) -> None:
+def unignore_public_pages(folder: Folder, state: State, report: Report) -> None:
     if not state.private_repo:
         shared = _shared_files(folder, state, report)
-        _write_block(folder, [*_ALL_BUT_THE_REPOSITORYS_OWN, *(f"!/{name}" for name in sorted(shared))])
+        _write_block(folder, [*_IGNORE_PAGES, *(f"!/{name}" for name in sorted(shared))])
         _untrack(folder, shared, report)
 
 
 def _shared_files(folder: Folder, state: State, report: Report) -> set[str]:
-    """Public in the account, and still public as the file now reads."""
-    files = folder.files(complain=lambda _name, _detail: None)
+    """The files that git may track: public in the account, and public by their local frontmatter too."""
+    files = folder.files(on_problem=lambda _name, _detail: None)
     shared = set()
     for path in (files[page] for page in state.public if page in files):
         try:
@@ -67,7 +67,7 @@ def _write_block(folder: Folder, rules: list[str]) -> None:
 
 
 def _untrack(folder: Folder, shared: set[str], report: Report) -> None:
-    """Git goes on following a file that it already has, whatever .gitignore says."""
+    """Removes private pages from git's index, because .gitignore does not apply to tracked files."""
     if not shutil.which("git") or _git(folder.root, "rev-parse").returncode:
         return
     tracked = os.fsdecode(_git(folder.root, "ls-files", "-z").stdout).split("\0")

@@ -1,4 +1,4 @@
-"""Deciding, page by page, which side has changed since the last run, and carrying that change across."""
+"""Finds which side of each page has changed since the last run, and copies the change to the other side."""
 
 from collections import Counter
 from pathlib import Path
@@ -6,8 +6,8 @@ from typing import Any, TextIO
 
 from contexts import grammar
 from contexts.core.encoding import NotText, decode_text
-from oneself_site.sync.folder import Agreed, Folder, State
-from oneself_site.sync.remote import Listed, PageError, Remote, digest
+from oneself_site.sync.folder import Folder, State, Synced
+from oneself_site.sync.remote import PageError, Remote, RemotePage, digest
 
 
 class Report:
@@ -21,7 +21,7 @@ class Report:
         line, encoding = f"{what:<10} {name}{': ' if detail else ''}{detail}\n", self._stream.encoding or "utf-8"
         self._stream.write(line.encode(encoding, "backslashreplace").decode(encoding))
 
-    def complain(self, name: str, detail: str, *, what: str = "skipped") -> None:
+    def problem(self, name: str, detail: str, *, what: str = "skipped") -> None:
         self.problems += 1
         self.say(what, name, detail)
 
@@ -41,50 +41,50 @@ class Reconciler:
 
     def run(self) -> None:
         listed = dict(self.remote.pages())
-        files = self.folder.files(self.report.complain)
+        files = self.folder.files(self.report.problem)
         self.public = {page for page, entry in listed.items() if entry.tier == "public"}
         try:
             for page in sorted(listed.keys() | files.keys() | self.state.pages.keys()):
                 try:
                     self._reconcile(page, files.get(page), listed.get(page))
                 except (PageError, OSError) as error:
-                    self.report.complain(f"{page}.md", str(error))
+                    self.report.problem(f"{page}.md", str(error))
         finally:
             self.state.public = sorted(self.public)
 
-    def _reconcile(self, page: str, path: Path | None, listed: Listed | None) -> None:
-        agreed = self.state.pages.get(page)
+    def _reconcile(self, page: str, path: Path | None, listed: RemotePage | None) -> None:
+        synced = self.state.pages.get(page)
         if path is None:
-            self._missing_here(page, listed, agreed)
+            self._missing_locally(page, listed, synced)
             return
         data = path.read_bytes()
-        changed_here = agreed is None or digest(data) != agreed.file_hash
+        changed_locally = synced is None or digest(data) != synced.file_hash
         if listed is None:
-            self._missing_there(page, path, data, changed_here=changed_here)
+            self._missing_remotely(page, path, data, changed_locally=changed_locally)
         elif digest(data) == listed.hash:
-            self.state.pages[page] = Agreed(listed.hash, listed.hash)
-        elif agreed is None or agreed.page_hash != listed.hash:
-            self._download(page, path, agreed)
-        elif changed_here:
+            self.state.pages[page] = Synced(listed.hash, listed.hash)
+        elif synced is None or synced.page_hash != listed.hash:
+            self._download(page, path, synced)
+        elif changed_locally:
             self._upload(page, path, data, replacing=listed.hash)
 
-    def _missing_here(self, page: str, listed: Listed | None, agreed: Agreed | None) -> None:
+    def _missing_locally(self, page: str, listed: RemotePage | None, synced: Synced | None) -> None:
         if listed is None:
             del self.state.pages[page]
             return
         path = self.folder.path_for(page)
-        if agreed is None or agreed.page_hash != listed.hash:
+        if synced is None or synced.page_hash != listed.hash:
             self._download(page, path, None)
         elif not self.may_delete:
             self._download(page, path, None, note="It was missing here. To delete a page, run sync with --delete.")
-        elif self.remote.get(page)[1].hash != agreed.page_hash:
+        elif self.remote.get(page)[1].hash != synced.page_hash:
             self._download(page, path, None)
         elif self._took_effect(page, self.remote.delete(page)):
             del self.state.pages[page]
             self.report.say("deleted", f"{page}.md", "It is in the account's trash.")
 
-    def _missing_there(self, page: str, path: Path, data: bytes, *, changed_here: bool) -> None:
-        if changed_here:
+    def _missing_remotely(self, page: str, path: Path, data: bytes, *, changed_locally: bool) -> None:
+        if changed_locally:
             self._upload(page, path, data, replacing="")
         elif self.may_delete:
             path.unlink()
@@ -94,18 +94,18 @@ class Reconciler:
             detail = "The account no longer shows it. Delete the file, or edit it to send it again."
             self.report.say("kept", self.folder.name(path), detail)
 
-    def _download(self, page: str, path: Path, agreed: Agreed | None, *, note: str = "") -> None:
+    def _download(self, page: str, path: Path, synced: Synced | None, *, note: str = "") -> None:
         data, listed = self.remote.get(page)
-        # Looked at only now, because the person may have saved the file while the page was on its way.
+        # Hash the file after the download, because the person may have saved it meanwhile.
         here = digest(path.read_bytes()) if path.exists() else None
-        if here in (None, listed.hash, agreed and agreed.file_hash):
+        if here in (None, listed.hash, synced and synced.file_hash):
             self.report.say("downloaded", self.folder.name(path), note)
         else:
-            copy = self.folder.set_aside(path)
+            copy = self.folder.rename_as_conflict(path)
             detail = f"Both sides changed. It now has the account's text, and yours is in {copy.name}."
-            self.report.complain(self.folder.name(path), detail, what="conflict")
+            self.report.problem(self.folder.name(path), detail, what="conflict")
         self.folder.write(path, data)
-        self._agree(page, Agreed(listed.hash, listed.hash), tier=listed.tier)
+        self._mark_synced(page, Synced(listed.hash, listed.hash), tier=listed.tier)
 
     def _upload(self, page: str, path: Path, data: bytes, *, replacing: str) -> None:
         text = page_text(data)
@@ -117,18 +117,18 @@ class Reconciler:
             self._download(page, path, self.state.pages.get(page) if replacing else None)
             return
         if self._took_effect(page, answer):
-            self._agree(page, Agreed(digest(data), answer["hash"]), tier=grammar.parse(text, slug=path.stem).tier)
+            self._mark_synced(page, Synced(digest(data), answer["hash"]), tier=grammar.parse(text, slug=path.stem).tier)
             self.report.say("uploaded", self.folder.name(path), " ".join(answer.get("warnings", [])))
 
     def _took_effect(self, page: str, answer: dict[str, Any]) -> bool:
         if answer["status"] == "pending":
             self.report.say("pending", f"{page}.md", f"Approve it at {answer['approval_url']}")
         elif answer["status"] == "duplicate":
-            self.report.complain(f"{page}.md", "You rejected this change in your inbox. Edit the file, or delete it.")
+            self.report.problem(f"{page}.md", "You rejected this change in your inbox. Edit the file, or delete it.")
         return answer["status"] in ("saved", "unchanged")
 
-    def _agree(self, page: str, agreed: Agreed, *, tier: str) -> None:
-        self.state.pages[page] = agreed
+    def _mark_synced(self, page: str, synced: Synced, *, tier: str) -> None:
+        self.state.pages[page] = synced
         if tier == "public":
             self.public.add(page)
         else:

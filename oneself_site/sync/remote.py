@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import httpx2
 
-_PATIENCE = 5
+_MAX_ATTEMPTS = 5
 _LONGEST_WAIT_SECONDS = 65
 
 
@@ -18,7 +18,7 @@ class SyncError(Exception):
 
 
 class PageError(Exception):
-    """One page cannot be brought in step. The others can."""
+    """One page cannot be synced. The run continues with the others."""
 
     def __init__(self, message: str, *, code: str = "") -> None:
         super().__init__(message)
@@ -26,7 +26,7 @@ class PageError(Exception):
 
 
 @dataclass(frozen=True)
-class Listed:
+class RemotePage:
     hash: str
     tier: str
 
@@ -59,7 +59,7 @@ class Remote:
         except (PageError, KeyError) as error:
             raise SyncError(f"{self.url} did not say whose key this is. Check --url. ({error})") from error
 
-    def pages(self) -> Iterator[tuple[str, Listed]]:
+    def pages(self) -> Iterator[tuple[str, RemotePage]]:
         query = {"limit": "100"}
         while True:
             try:
@@ -67,17 +67,17 @@ class Remote:
             except PageError as error:
                 raise SyncError(f"The pages could not be listed. {error}") from error
             for page in answer["pages"]:
-                yield f"{page['source']}/{page['slug']}", Listed(page["hash"], page["visibility"])
+                yield f"{page['source']}/{page['slug']}", RemotePage(page["hash"], page["visibility"])
             if not answer.get("next_cursor"):
                 return
             query["cursor"] = answer["next_cursor"]
 
-    def get(self, page: str) -> tuple[bytes, Listed]:
+    def get(self, page: str) -> tuple[bytes, RemotePage]:
         answer = self._call("GET", f"/pages/{quote(page)}")
         data = answer["markdown"].encode()
         if digest(data) != answer["hash"]:
             raise PageError("What arrived does not match its hash, so it was not written. Run sync again.")
-        return data, Listed(answer["hash"], answer["visibility"])
+        return data, RemotePage(answer["hash"], answer["visibility"])
 
     def put(self, page: str, text: str, *, replacing: str) -> dict[str, Any]:
         """With `replacing` empty, the page must be new."""
@@ -113,7 +113,7 @@ class Remote:
         raise PageError(message, code=str(answer.get("error")))
 
     def _send(self, method: str, path: str, **content: Any) -> httpx2.Response:
-        for _attempt in range(_PATIENCE):
+        for _attempt in range(_MAX_ATTEMPTS):
             try:
                 response = self._client.request(method, path, **content)
             except httpx2.HTTPError as error:

@@ -9,7 +9,7 @@ from contexts.core.vector import Vector
 
 
 class EncoderUnavailable(Exception):
-    """No vector can be had just now. The message holds no text of a user's."""
+    """The encoder cannot embed at the moment. The message never quotes a user's text."""
 
 
 class Encoder(Hashable, Protocol):
@@ -18,7 +18,7 @@ class Encoder(Hashable, Protocol):
         """Recorded with each vector. Vectors are comparable only under one name."""
 
     def prepare(self) -> None:
-        """Get ready to encode, however long that takes."""
+        """Download, load or probe the model. This may take minutes."""
 
     def encode(self, texts: Sequence[str], *, urgent: bool) -> list[Vector]:
         """A unit vector for each text. `urgent` means that a caller is waiting."""

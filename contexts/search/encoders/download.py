@@ -16,7 +16,7 @@ REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
 REVISION = "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"
 MODEL_NAME = f"granite-107m@{REVISION[:7]}"
 PIECES = "sentencepiece.bpe.model"
-# A mirror is trusted to deliver the files, not to choose them.
+# Pinned, so that a mirror cannot substitute other files.
 SHA256 = {
     "config.json": "aa3b6a5d1d6efeacdb844fb8ba773556463af2195003ad5e70a6f014d11be9cf",
     PIECES: "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865",
@@ -25,7 +25,7 @@ SHA256 = {
 
 
 def install(folder: Path, *, source: str) -> None:
-    """Make `folder` hold the converted model. It appears whole or not at all.
+    """Make `folder` hold the converted model. It is built elsewhere and renamed, so it is never partial.
 
     `source` is the address of a mirror of the model hub, a folder of the model's files, or empty for the hub.
     """
@@ -49,7 +49,7 @@ def _download(target: Path, mirror: str) -> Path:
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     disable_progress_bars()
-    # It would warn of each of its retries, and the caller reports the outcome.
+    # The client logs a warning for each retry. Our caller reports the final failure once.
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     for name in SHA256:
         try:

@@ -17,7 +17,7 @@ from contexts.search.encoders import EncoderUnavailable, download, unit
 logger = logging.getLogger(__name__)
 
 MAX_TOKENS = 512
-# More than those tokens can hold. An oversized argument is embedded before it is refused.
+# Bounds the tokenizer's work: an argument is embedded before its length is validated.
 MAX_CHARACTERS = 8000
 START, END, UNKNOWN = 0, 2, 3
 FIRST_RETRY_SECONDS = 15
@@ -27,7 +27,7 @@ LONGEST_RETRY_SECONDS = 900
 class LoadedModel:
     def __init__(self, folder: Path) -> None:
         if _has_avx512():
-            # CTranslate2 does not choose it by itself. It reads this on its first use.
+            # CTranslate2 uses AVX-512 only when told to, and reads this variable on first use.
             os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
         # Imported here so that commands and processes which never embed do not pay for them.
         import ctranslate2
@@ -50,7 +50,7 @@ class LoadedModel:
 
 
 def _has_avx512() -> bool:
-    """Only as of Ice Lake and Zen 4: earlier processors slow their clock for it."""
+    """True only from Ice Lake and Zen 4 on. Earlier processors lower their clock speed under AVX-512."""
     return "AVX512_ICL" in np.show_config(mode="dicts")["SIMD Extensions"].get("found", ())
 
 

@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 QUERY_TIMEOUT_SECONDS = 3
 BATCH_TIMEOUT_SECONDS = 60
-REST_SECONDS = 15
+PAUSE_AFTER_FAILURE_SECONDS = 15
 # A vector has to fit in one page of PostgreSQL.
 MAX_DIMENSIONS = 3840
 MAX_CHARACTERS = 2000
@@ -24,20 +24,20 @@ class RemoteEncoder:
         self.name = model
         self._url = url.rstrip("/").removesuffix("/embeddings") + "/embeddings"
         self._client = httpx2.Client(headers={"Authorization": f"Bearer {key}"} if key else {})
-        self._resting_until = 0.0
+        self._paused_until = 0.0
 
     def prepare(self) -> None:
         self.encode(["ready"], urgent=False)
 
     def encode(self, texts: Sequence[str], *, urgent: bool) -> list[Vector]:
         # After a failure, callers go on with keywords at once rather than each waiting for a timeout.
-        if urgent and time.monotonic() < self._resting_until:
+        if urgent and time.monotonic() < self._paused_until:
             raise EncoderUnavailable("The embedding endpoint failed a moment ago.")
         try:
             return self._request(texts, timeout=QUERY_TIMEOUT_SECONDS if urgent else BATCH_TIMEOUT_SECONDS)
         except EncoderUnavailable as error:
             logger.warning("%s Check ONESELF_EMBEDDING_URL, _MODEL and _KEY.", error)
-            self._resting_until = time.monotonic() + REST_SECONDS
+            self._paused_until = time.monotonic() + PAUSE_AFTER_FAILURE_SECONDS
             raise
 
     def _request(self, texts: Sequence[str], *, timeout: float) -> list[Vector]:

@@ -82,13 +82,13 @@ class Command(OperatorCommand):
             raise CommandError("Nothing could be imported.")
 
     def _say(self, line: str) -> None:
-        """The names and words come from a stranger's file, and the terminal may not know their script."""
+        """Escapes control characters from the imported file, and what the terminal cannot encode."""
         encoding = getattr(self.stdout, "encoding", None) or "utf-8"
         self.stdout.write(_CONTROL.sub(" ", line).encode(encoding, "backslashreplace").decode(encoding))
 
 
 def _describe(job: Import, row: ImportItem) -> str:
-    """Nothing for a private item that arrived as it was."""
+    """The item's line in the report. Empty for a private item that was imported unchanged."""
     tier = f" [{Tier(row.tier).slug}, as its file states]" if row.tier < Tier.PRIVATE else ""
     if row.outcome == Outcome.WAITING:
         return f"{row.kind:<8} {job.source or row.source}: {row.title[:200]}{tier} {row.remark}".rstrip()

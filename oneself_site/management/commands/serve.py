@@ -21,7 +21,7 @@ class Command(ProcessCommand):
             host=host,
             port=port,
             log_config=None,
-            # The application's front door does both, under any server.
+            # Our ASGI middleware logs requests and reads proxy headers itself.
             access_log=False,
             proxy_headers=False,
             server_header=False,

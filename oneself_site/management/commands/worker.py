@@ -25,11 +25,11 @@ class Command(ProcessCommand):
         parser.add_argument("--with-scheduler", action="store_true", help="be the instance's scheduler too")
 
     def handle(self, *, queues: list[str], processes: int, threads: int, with_scheduler: bool, **options: Any) -> None:
-        # It concerns running as root with pickled messages, and ours are JSON.
+        # Celery's warning about running as root is about pickled messages. Ours are JSON.
         warnings.simplefilter("ignore", SecurityWarning)
         pool = "prefork" if processes > 1 else "threads" if threads > 1 else "solo"
         if "embedding" in queues:
-            # In the process that will do the work: a loaded model does not survive a fork.
+            # Load the model in the child process, because it does not survive a fork.
             started = signals.worker_process_init if pool == "prefork" else signals.worker_ready
             started.connect(lambda **_arguments: warm_up(), weak=False)
         if with_scheduler:
@@ -48,5 +48,5 @@ def _schedule_or_stop() -> None:
     try:
         run_scheduler()
     finally:
-        # A worker that went on alone would look healthy while nothing was swept. Stopped, it gets restarted.
+        # Exit if the scheduler dies, to be restarted. Otherwise we would look healthy while no sweep runs.
         os.kill(os.getpid(), signal.SIGTERM)
