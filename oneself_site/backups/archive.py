@@ -15,6 +15,9 @@ MANIFEST = "manifest.json"
 DATABASE = "database.dump"
 STORAGE = "storage/"
 CHUNK_BYTES = 1024 * 1024
+# What the commands tell the operator, so that "verified" never claims more than was checked.
+CHECKSUMS_MATCH = "Every member matches its checksum. It has not been restored: --trial does that."
+TRIAL_PASSED = "Every member matches its checksum, and a trial restore into a scratch database gave every row."
 
 
 class BackupError(Exception):

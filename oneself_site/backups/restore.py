@@ -1,7 +1,11 @@
 """Replaces the instance's database and stored files with those of a backup."""
 
+import zipfile
+from contextlib import ExitStack
 from pathlib import Path
 
+from botocore.exceptions import BotoCoreError, ClientError
+from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.management import call_command
@@ -20,17 +24,48 @@ def restore_backup(path: Path, *, replace: bool = False) -> Manifest:
         _refuse_if_newer(manifest)
         if not replace:
             _refuse_unless_empty()
-        with source.open(archive.DATABASE) as dump, database.replaced(dump, rows=manifest.rows):
-            for name in manifest.stored_names:
-                with source.open(archive.STORAGE + name) as content:
-                    default_storage.save(name, File(content))
-    for name in set(stored_names()).difference(manifest.stored_names):
+        old, new = set(stored_names()), set(manifest.stored_names)
+        url = settings.ONESELF_DATABASE_URL
+        # No existing file is overwritten or deleted until the database has committed.
+        with source.open(archive.DATABASE) as dump, database.replaced(dump, rows=manifest.rows, url=url):
+            _store_all_or_none(source, new - old)
+        for name in new & old:
+            _store(source, name)
+    for name in old - new:
         default_storage.delete(name)
     call_command("migrate", interactive=False, verbosity=0)
     # The vaults were not copied at the same instant as the database, so they may not match it.
     for owner_id in User.objects.values_list("pk", flat=True):
         rewrite_vault(owner_id)
     return manifest
+
+
+def trial_restore(path: Path) -> Manifest:
+    """Restores the backup's database into a scratch database, which is then dropped."""
+    with archive.verified(path) as (source, manifest):
+        _refuse_if_newer(manifest)
+        with (
+            database.scratch_database() as url,
+            source.open(archive.DATABASE) as dump,
+            database.replaced(dump, rows=manifest.rows, url=url),
+        ):
+            return manifest
+
+
+def _store_all_or_none(source: zipfile.ZipFile, names: set[str]) -> None:
+    try:
+        with ExitStack() as undo:
+            for name in sorted(names):
+                undo.callback(default_storage.delete, name)
+                _store(source, name)
+            undo.pop_all()
+    except (OSError, BotoCoreError, ClientError) as error:
+        raise BackupError(f"Could not store the backup's files: {error}. The old data is unchanged.") from error
+
+
+def _store(source: zipfile.ZipFile, name: str) -> None:
+    with source.open(archive.STORAGE + name) as content:
+        default_storage.save(name, File(content))
 
 
 def _refuse_if_newer(manifest: Manifest) -> None:

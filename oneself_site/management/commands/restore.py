@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from oneself_site.backups.archive import BackupError, verified
-from oneself_site.backups.restore import restore_backup
+from oneself_site.backups.archive import CHECKSUMS_MATCH, TRIAL_PASSED, BackupError, verified
+from oneself_site.backups.restore import restore_backup, trial_restore
 from oneself_site.local.instance import services_even_if_stopped
 
 
@@ -16,16 +16,20 @@ class Command(BaseCommand):
         parser.add_argument("file", type=Path)
         mode = parser.add_mutually_exclusive_group()
         mode.add_argument("--replace", action="store_true", help="erase everything that the instance holds")
-        mode.add_argument("--check", action="store_true", help="only verify the file")
+        mode.add_argument("--check", action="store_true", help="only verify the checksums")
+        mode.add_argument("--trial", action="store_true", help="only restore it into a scratch database")
 
-    def handle(self, *, file: Path, replace: bool, check: bool, **options: Any) -> None:
+    def handle(self, *, file: Path, replace: bool, check: bool, trial: bool, **options: Any) -> None:
         try:
             if check:
                 with verified(file) as (_archive, manifest):
-                    self.stdout.write(f"{file} is intact: {manifest.summary}.")
+                    self.stdout.write(f"{file} is intact: {manifest.summary}.\n{CHECKSUMS_MATCH}")
                 return
             with services_even_if_stopped():
-                manifest = restore_backup(file, replace=replace)
+                manifest = trial_restore(file) if trial else restore_backup(file, replace=replace)
         except BackupError as error:
             raise CommandError(error) from error
-        self.stdout.write(f"Restored {manifest.summary}. Start OneSelf, then run `oneself doctor`.")
+        if trial:
+            self.stdout.write(f"{file} restores: {manifest.summary}.\n{TRIAL_PASSED}")
+        else:
+            self.stdout.write(f"Restored {manifest.summary}. Start OneSelf, then run `oneself doctor`.")

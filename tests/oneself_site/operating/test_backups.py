@@ -1,6 +1,8 @@
+import hashlib
 import io
 import itertools
 import json
+import subprocess
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -10,15 +12,20 @@ from types import SimpleNamespace
 import httpx2
 import psycopg
 import pytest
+from django.conf import settings
 from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
+from psycopg.conninfo import make_conninfo
 
 from accounts.tenancy import owner_scope
 from contexts.core.access import Access
 from grants.keys import create_api_key
 from oneself_site.backups import database
+from oneself_site.backups.archive import BackupError
 from oneself_site.backups.create import take_backup
 from oneself_site.backups.storage import open_if_present
+from oneself_site.local.binaries import ensure_binaries
+from oneself_site.local.postgres import SUPERUSER
 from tests.cast import make_user
 from tests.support.operating import oneself
 
@@ -102,7 +109,7 @@ def test_a_backup_taken_under_load_restores_into_an_empty_instance(taken, empty_
         restored_database.execute("SELECT set_config('oneself.owner', %s, true)", [str(taken.owner.pk)])
         changes = restored_database.execute("SELECT FROM changes_change WHERE item LIKE 'profile/load-%'").rowcount
         assert changes == len(texts)
-        rewrites = "SELECT FROM accounts_job WHERE owner_id = %s AND task LIKE '%%vault.checking%%'"
+        rewrites = "SELECT FROM accounts_job WHERE owner_id = %s AND task = 'check_storage'"
         assert restored_database.execute(rewrites, [taken.owner.pk]).rowcount == 1
 
 
@@ -172,3 +179,69 @@ def test_files_that_come_or_go_around_the_snapshot_are_kept(storage, tmp_path, m
     names = take_backup(tmp_path / "backup.zip").stored_names
     assert {"backup-test/going", "backup-test/coming"} == set(names)
     assert open_if_present(going) is None
+
+
+def as_superuser(url):
+    return psycopg.connect(make_conninfo(url, user=SUPERUSER), autocommit=True)
+
+
+def test_a_backup_restores_from_a_database_with_other_extensions(taken, empty_instance, tmp_path):
+    url, backup = empty_instance["DATABASE_URL"], tmp_path / "backup.zip"
+    with as_superuser(url) as administrator:
+        administrator.execute("CREATE EXTENSION pg_stat_statements")
+        administrator.execute("CREATE SCHEMA tools; CREATE EXTENSION pgstattuple SCHEMA tools")
+        administrator.execute("CREATE TABLE tools.not_ours AS SELECT 1")
+    with zipfile.ZipFile(taken.path) as source, source.open("database.dump") as dump:
+        rows = json.loads(source.read("manifest.json"))["rows"]
+        with database.replaced(dump, rows=rows, url=url):
+            pass
+
+    assert "scratch database gave every row" in oneself("backup", backup, "--trial", **empty_instance).stdout
+
+    # As 0.1.0 dumped it: with every extension but vector.
+    pg_dump = [ensure_binaries(settings.ONESELF_CACHE_DIR) / "pg_dump", "-Fc", "--exclude-extension=vector"]
+    old_dump = subprocess.check_output([*pg_dump, make_conninfo(url, user=SUPERUSER)])
+    with database.replaced(io.BytesIO(old_dump), rows=rows, url=url), as_superuser(url) as administrator:
+        assert administrator.execute("SELECT FROM tools.not_ours").rowcount == 1
+
+
+def test_only_a_trial_claims_that_a_backup_restores(taken, tmp_path):
+    def output(*arguments):
+        call_command("restore", *arguments, stdout=(stream := io.StringIO()))
+        return stream.getvalue()
+
+    short = with_manifest(taken.path, tmp_path / "short.zip", lambda m: m["rows"].update(accounts_user=10**6))
+    assert "has not been restored" in output(short, "--check")
+    with pytest.raises(CommandError, match="missing rows of accounts_user"):
+        output(short, "--trial")
+    with psycopg.connect(settings.ONESELF_DATABASE_URL) as connection:
+        assert not connection.execute("SELECT FROM pg_database WHERE datname LIKE 'oneself_scratch%'").rowcount
+
+
+def test_a_failed_load_gives_the_reason_of_postgresql(taken, empty_instance):
+    url = empty_instance["DATABASE_URL"]
+    with as_superuser(url) as administrator:
+        administrator.execute("DROP EXTENSION vector")
+    with (
+        zipfile.ZipFile(taken.path) as source,
+        pytest.raises(BackupError, match=r"psql failed:\n.*type .*vec.* does not exist"),
+        database.replaced(source.open("database.dump"), rows={}, url=url),
+    ):
+        pass
+
+
+def test_a_file_that_cannot_be_stored_leaves_the_old_files_alone(taken, empty_instance, tmp_path):
+    storage, backup = Path(empty_instance["ONESELF_STORAGE_URL"]), tmp_path / "backup.zip"
+    storage.mkdir()
+    for name in ("kept", "z"):
+        (storage / name).write_text("old")
+    # `z` is a file, so `z/blocked` cannot be written.
+    members = {f"storage/{name}": hashlib.sha256(b"new").hexdigest() for name in ("added", "kept", "z/blocked")}
+    only_the_dump = lambda m: {"database.dump": m["sha256"]["database.dump"]}  # noqa: E731
+    with_manifest(taken.path, backup, lambda m: m.update(sha256=only_the_dump(m) | members))
+    with zipfile.ZipFile(backup, "a") as archive:
+        for name in members:
+            archive.writestr(name, b"new")
+
+    assert "old data is unchanged" in oneself("restore", backup, "--replace", **empty_instance).stderr
+    assert {path.name: path.read_text() for path in storage.iterdir()} == {"kept": "old", "z": "old"}
