@@ -9,6 +9,7 @@ x-service: &service
 
 x-application: &application
   <<: *service
+  networks: [inside, storage]
   image: oneself:local
   pull_policy: never
   init: true
@@ -53,7 +54,7 @@ services:
   web:
     <<: *application
     command: [serve, --host, 0.0.0.0]
-    networks: [inside, edge]
+    networks: [inside, storage, edge]
     ports: ["127.0.0.1:${LOCAL_PORT:-8000}:8000"]
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://localhost:8000/readyz')"]
@@ -114,12 +115,16 @@ services:
   s3:
     <<: *service
     image: chrislusf/seaweedfs:4.18
-    # Only the S3 port asks for a key, so the others stay on the container's loopback.
+    # Only the S3 port asks for a key. The others stay on loopback, except S3's gRPC port, which SeaweedFS binds
+    # to the same address. So this network is shared only with the containers that hold the key anyway.
+    networks: [storage]
     command:
       - server
       - -dir=/data
       - -ip=127.0.0.1
       - -ip.bind=127.0.0.1
+      # Deleted objects stay readable in a volume until it is vacuumed. Vacuum for a single deleted byte.
+      - -master.garbageThreshold=0.0000000001
       - -master.telemetry=false
       - -master.volumeSizeLimitMB=1024
       - -volume.max=0
@@ -173,6 +178,8 @@ services:
 
 networks:
   inside:
+  storage:
+    internal: true
   edge:
     ipam:
       config:

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 import pytest
+import yaml
 
 from tests.support.operating import oneself
 from tests.support.services import CHECKOUT
@@ -28,12 +29,14 @@ def folder(tmp_path):
     return tmp_path
 
 
-def deploy(folder, *answers, fail_on=""):
+def deploy(folder, *answers, fail_on="", arguments=()):
     calls = folder / "calls"
     calls.write_text("")
     environment = {"PATH": f"{folder}:{os.environ['PATH']}", "CALLS": calls, "FAIL_ON": fail_on}
     typed = "".join(f"{answer}\n" for answer in answers)
-    result = subprocess.run([folder / "deploy"], input=typed, env=environment, capture_output=True, text=True)
+    result = subprocess.run(
+        [folder / "deploy", *arguments], input=typed, env=environment, capture_output=True, text=True
+    )
     return result.returncode, calls.read_text()
 
 
@@ -70,3 +73,28 @@ def test_an_update_backs_up_first_and_stops_if_it_cannot(folder):
     status, calls = deploy(folder, fail_on="migrate backup")
     assert status == 1
     assert "build" not in calls
+
+
+def test_an_update_pulls_images_and_removes_the_ways_in_that_are_not_chosen(folder):
+    deploy(folder, "caddy", "me.example.com", "")
+    settings = folder / ".env"
+    settings.write_text(settings.read_text().replace("PROFILES=caddy", "PROFILES='tailscale'  # was caddy"))
+    calls = deploy(folder)[1]
+    assert calls.index("pull --ignore-buildable") < calls.index("rm --stop --force caddy") < calls.index("--remove-")
+    assert "--force tailscale" not in calls
+
+
+def test_a_restore_runs_as_the_owner_of_the_backup(folder):
+    backup = folder / "my backup.zip"
+    backup.touch(mode=0o600)
+    if os.geteuid() == 0:
+        os.chown(backup, 1234, 5678)
+    calls = deploy(folder, arguments=["restore", backup])[1]
+    assert f"--user {backup.stat().st_uid}:{backup.stat().st_gid} --volume {backup}:/backup.zip:ro" in calls
+
+
+def test_only_containers_that_hold_the_storage_key_share_a_network_with_the_store():
+    services = yaml.safe_load((CHECKOUT / "docker/compose.yaml").read_text())["services"]
+    networks = set(services.pop("s3")["networks"])
+    for service in services.values():
+        assert bool(networks & set(service["networks"])) == ("ONESELF_STORAGE_URL" in service.get("environment", {}))
