@@ -10,5 +10,12 @@ class S3StorageWithTimeouts(S3Storage):
     def __init__(self, **options: Any) -> None:
         # Past this size a download waits on disk; the default keeps all of it in memory.
         super().__init__(max_memory_size=8 * 1024 * 1024, **options)
-        config = Config(connect_timeout=3, read_timeout=30, retries={"total_max_attempts": 2})
+        config = Config(
+            connect_timeout=3,
+            read_timeout=30,
+            retries={"total_max_attempts": 2},
+            # By default boto3 sends uploads in chunks with a trailing checksum, which many S3 stores reject.
+            request_checksum_calculation="when_required",
+            response_checksum_validation="when_required",
+        )
         self.client_config: Config = self.client_config.merge(config)

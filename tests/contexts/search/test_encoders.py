@@ -4,11 +4,13 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
+from huggingface_hub.utils import _runtime
 
 from accounts.models import Job
 from contexts.search.embedding import embed_query
 from contexts.search.encoders import EncoderUnavailable, download, local
 from contexts.search.encoders.local import LocalEncoder
+from contexts.search.encoders.remote import RemoteEncoder
 from contexts.search.tasks import catch_up_embeddings
 
 
@@ -18,9 +20,11 @@ class Endpoint(BaseHTTPRequestHandler):
     def do_POST(self):
         asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append((self.path, self.headers["Authorization"], asked["model"]))
+        if len(asked["input"]) > self.server.batch_limit:
+            return self.answer(413, "too many")
         vectors = self.server.model.encode(asked["input"], urgent=False)
         data = [{"index": index, "embedding": [0] * 128 + row[::-1].tolist()} for index, row in enumerate(vectors)]
-        self.answer(*self.server.fault or (200, json.dumps({"data": data[::-1]})))
+        return self.answer(*self.server.fault or (200, json.dumps({"data": self.server.arrange(data)})))
 
     def do_HEAD(self):
         self.server.requests.append(self.path)
@@ -41,6 +45,7 @@ class Endpoint(BaseHTTPRequestHandler):
 def server(model):
     with HTTPServer(("127.0.0.1", 0), Endpoint) as server:
         server.model, server.requests, server.fault, server.may_answer = model, [], None, threading.Event()
+        server.batch_limit, server.arrange = 64, lambda rows: rows[::-1]
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
@@ -131,3 +136,41 @@ def test_a_broken_endpoint_leaves_keywords_and_loses_no_work(me, owner, server, 
     assert Job.objects.filter(owner=owner, queue="embedding").exists()
     assert "ONESELF_EMBEDDING_URL" in caplog.text
     assert "Volvo" not in caplog.text
+
+
+def test_batches_shrink_to_what_the_endpoint_takes(server):
+    texts = [f"tea {number}" for number in range(7)]
+    expected = RemoteEncoder(url=server.url, model="larger", key="").encode(texts, urgent=False)
+    server.batch_limit = 2
+    encoder = RemoteEncoder(url=server.url, model="larger", key="")
+
+    assert np.array_equal(encoder.encode(texts, urgent=False), expected)
+
+    server.batch_limit = 0
+    with pytest.raises(EncoderUnavailable, match="answered 413"):
+        encoder.prepare()
+
+
+@pytest.mark.parametrize(
+    "arrange",
+    [
+        lambda rows: [{"embedding": row["embedding"]} for row in rows],
+        lambda rows: [{name: value for name, value in row.items() if value} for row in rows[::-1]],
+    ],
+    ids=["no index", "no index of 0"],
+)
+def test_rows_without_an_index_are_matched_to_their_texts(server, arrange):
+    encoder, texts = RemoteEncoder(url=server.url, model="larger", key=""), ["tea", "bicycle", "rain"]
+    expected = encoder.encode(texts, urgent=False)
+    server.arrange = arrange
+
+    assert np.array_equal(encoder.encode(texts, urgent=False), expected)
+
+
+def test_a_download_from_a_mirror_does_not_use_the_hubs_xet_storage(server, tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DISABLE_XET", False)
+    server.may_answer.set()
+    with pytest.raises(EncoderUnavailable, match="from the mirror"):
+        download.install(tmp_path / "model", source=server.url)
+
+    assert not _runtime.is_xet_available()
