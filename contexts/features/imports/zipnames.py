@@ -7,7 +7,7 @@ import unicodedata
 import zlib
 from zipfile import ZipInfo
 
-from contexts.core.encoding import NotText, detect_encoding
+from contexts.core.encoding import ZIP_NAME_ENCODINGS, NotText, detect_encoding
 
 _UTF8_FLAG = 0x800
 _UNICODE_PATH_FIELD = 0x7075
@@ -15,9 +15,9 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
 
 def from_zip(infos: list[ZipInfo]) -> list[str]:
-    """Unflagged names are in the maker's code page. One is too short to tell which, so all vote."""
+    """Names without the UTF-8 flag share one encoding. It is detected from all of them, as one name is too short."""
     unflagged = {info: info.filename.encode("cp437") for info in infos if not info.flag_bits & _UTF8_FLAG}
-    encoding = _code_page(b"\n".join(unflagged.values()))
+    encoding = _code_page(b"\n".join(raw for raw in unflagged.values() if not raw.isascii()))
     names = (
         _unicode_path(info, unflagged[info]) or unflagged[info].decode(encoding, "replace")
         if info in unflagged
@@ -39,11 +39,9 @@ def readable(name: str) -> str:
 
 def _code_page(names: bytes) -> str:
     try:
-        encoding = detect_encoding(names)
+        return detect_encoding(names, among=ZIP_NAME_ENCODINGS)
     except NotText:
-        return "cp437"
-    # Western Windows writes names in its DOS code page, whose accented letters all lie below 0xA6.
-    return "cp437" if encoding == "cp1252" and max(names) < 0xA6 else encoding
+        return "cp437"  # The ZIP format's default.
 
 
 def _unicode_path(info: ZipInfo, raw: bytes) -> str | None:

@@ -27,7 +27,6 @@ _SIGNATURES = {
 _HEIF = re.compile(rb".{4}ftyp(?:hei|hev|mif|avi)", re.DOTALL)
 _WORD_PART = re.compile(rb"word/document\d?\.xml")
 _ENCRYPTED_OFFICE = "EncryptedPackage".encode("utf-16-le")
-_CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 
 
 def detect(data: bytes, *, filename: str = "", claimed_type: str = "") -> Format:
@@ -78,9 +77,8 @@ def _binary_format(data: bytes) -> Format | None:
 
 def _require_text(data: bytes) -> None:
     with suppress(NotText):
-        sample = decode_text(data)[:100_000]
-        if len(_CONTROL.findall(sample)) * 50 <= len(sample):
-            return
+        decode_text(data)
+        return
     raise Invalid(
         _("This is not a JPEG, PNG, WebP, GIF, PDF, DOCX or text file. Convert it, or if it is text, save it as UTF-8.")
     )

@@ -1,6 +1,7 @@
 """Hands out originals, as inert bytes that no cache may reuse without asking again."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header, parse_etags
@@ -9,7 +10,7 @@ from django.utils.translation import gettext as _
 from accounts.errors import NotFound
 from accounts.models import User
 from contexts.core.access import Access
-from contexts.core.encoding import detect_encoding
+from contexts.core.encoding import NotText, detect_encoding
 from contexts.kinds.files import images
 from contexts.kinds.files.formats import Format
 from contexts.kinds.files.models import File
@@ -63,4 +64,8 @@ def _bare(data: bytes, format: Format) -> bytes:
 
 
 def _content_type(data: bytes, format: Format) -> str:
-    return f"{format.media_type}; charset={detect_encoding(data)}" if format.is_text else format.media_type
+    if format.is_text:
+        with suppress(NotText):
+            encoding = detect_encoding(data)
+            return f"{format.media_type}; charset={'utf-8' if encoding in ('ascii', 'utf-8-sig') else encoding}"
+    return format.media_type

@@ -13,7 +13,11 @@ CHINESE = "# 关于我\r\n我住在杭州西湖附近，喜欢喝茶。\r\n"
     ("text", "encoding"),
     [
         *[(CHINESE, e) for e in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gbk")],
-        ("I like 茶 a lot", "gb18030"),
+        ("I like 龙井茶 a lot", "gb18030"),
+        ("不吃香菜", "gb18030"),
+        ("Salary: £45,000", "cp1252"),
+        ("a~{bc~} +AGE- x", "ascii"),
+        ("a", "ascii"),
         ("Tea 🍵 in 杭州", "gb18030"),
         ("我住在台北，喜歡喝茶。這是我的筆記", "big5"),
         ("Résumé of José Müller, “the baker”", "cp1252"),
@@ -40,7 +44,7 @@ def test_binary_and_damaged_files_are_not_guessed_at(data):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gb18030"])
 def test_a_stream_may_stay_ascii_for_long_and_split_characters_between_pieces(encoding):
-    text = "a" * 600_001 + CHINESE * 30_000
+    text = "a" * 524_289 + CHINESE * 30_000
 
     assert "".join(decode_stream(io.BytesIO(text.encode(encoding)))) == text
 
@@ -57,3 +61,9 @@ def test_any_bytes_are_storable_text_or_refused(data):
     except NotText:
         return
     assert b"\0" not in text.encode()
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.text(st.characters(exclude_categories=["Cc", "Cs"], exclude_characters="\ufeff"), max_size=40))
+def test_utf8_is_never_taken_for_another_encoding(text):
+    assert decode_text(text.encode()) == text

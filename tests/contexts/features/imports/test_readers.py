@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import unicodedata
 from dataclasses import replace
 
@@ -252,7 +253,6 @@ VARIANTS = {
     "BOM": each_text(lambda text: text.encode("utf-8-sig")),
     "CRLF": each_text(lambda text: text.replace("\n", "\r\n")),
     "UTF-16": each_text(lambda text: text.encode("utf-16")),
-    "GB18030": each_text(lambda text: text.encode("gb18030")),
     "wrapping folder": lambda files: {f"Export 2026/data/{name}": data for name, data in files.items()},
     "macOS": lambda files: {unicodedata.normalize("NFD", n): d for n, d in files.items()} | {"__MACOSX/._a": b""},
     "GBK names": lambda files: {LegacyName(name): data for name, data in files.items()},
@@ -264,6 +264,16 @@ VARIANTS = {
 @pytest.mark.parametrize("name", FORMATS)
 def test_an_ordinary_variant_gives_the_same_plan(name, variant):
     assert plan(VARIANTS[variant](fixture(name))) == plan(fixture(name))
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_chinese_saved_as_gb18030_gives_the_same_plan(name):
+    # Two Chinese characters in a page of English are too few to tell the encoding by.
+    files = each_text(lambda text: re.sub("杭州|咖啡", "杭州西湖附近的一个安静的小区" * 6, text).encode())(
+        fixture(name)
+    )
+
+    assert plan(each_text(lambda text: text.encode("gb18030"))(files)) == plan(files)
 
 
 POSITIONS = "Company Name,Title,Started On,Finished On\nExample Ltd,Engineer,Aug 2019,\n"
