@@ -4,14 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from contexts.changes.diff import DiffLine, diff_of
 from contexts.core.access import Access, Tier
 from contexts.core.kind import Edit, State, kinds
 from contexts.core.states import shortened
-
-_KIND_NAMES = {"note": gettext_lazy("Note"), "choice": gettext_lazy("Choice"), "file": gettext_lazy("File")}
 
 
 @dataclass(frozen=True)
@@ -29,9 +26,9 @@ class ShownEdit:
 
     @property
     def label(self) -> str:
-        if name := _KIND_NAMES.get(self.edit.kind.name):
-            return _("%(kind)s in %(source)s") % {"kind": name, "source": self.edit.source}
-        return self.edit.item
+        if self.edit.kind.has_readable_id:
+            return self.edit.item
+        return _("%(kind)s in %(source)s") % {"kind": self.edit.kind.label, "source": self.edit.source}
 
     @property
     def old_tier(self) -> Tier | None:
@@ -55,7 +52,7 @@ def name_items(access: Access, ids: Collection[str]) -> dict[str, Named]:
     names = {item: Named(item) for item in ids}
     for kind in kinds():
         rows = access.visible(kind.model.objects.filter(public_id__in=list(filter(kind.recognises, ids))))
-        if kind.name in _KIND_NAMES:
+        if not kind.has_readable_id:
             labels = {row.public_id: kind.describe(kind.state_of(row)).strip().partition("\n")[0] for row in rows}
         else:
             labels = {item: item for item in rows.values_list("public_id", flat=True)}

@@ -1,4 +1,4 @@
-"""The one place that decides who reaches what. What a caller may not see looks like what does not exist."""
+"""Decides who may read and write what. An item that a caller may not see is reported as not found."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ RowT = TypeVar("RowT", bound=models.Model)
 
 
 class _Named(models.IntegerChoices):
-    """Ordered as numbers inside, and spelled as names outside."""
+    """Stored and compared as a number, and written as a name in the API."""
 
     @property
     def slug(self) -> str:
@@ -66,10 +66,10 @@ class Rule:
 
     @property
     def ceiling(self) -> Tier | None:
-        """The highest tier in sight."""
+        """The most private tier that the rule shows."""
         if self.level == Level.NONE:
             return None
-        # A writer who could not see a whole source would learn its hidden names from clashes.
+        # A writer sees every tier. Otherwise a name conflict would reveal that a hidden page exists.
         if self.level >= Level.WRITE:
             return Tier.PRIVATE
         return self.tier
@@ -134,7 +134,7 @@ class Access:
         return ceiling is not None and tier <= ceiling
 
     def narrowed(self, *, tier: Tier | None = None, source: str | None = None) -> Self:
-        """The same caller with less in sight. A lower tier also takes away writing."""
+        """The same caller, limited to one source or tier. A lower tier also takes away writing."""
         rules = dict(self.rules) if source is None else {source: self.rule(source)}
         if tier is not None and tier < Tier.PRIVATE:
             rules = {
@@ -147,19 +147,19 @@ class Access:
         return self.narrowed(tier=Tier.named(viewer_tier)) if viewer_tier else self
 
     def sources(self) -> QuerySet[Source]:
-        """The live sources that the rules reach. Not for listing: some may hold nothing in sight."""
+        """The sources that the rules cover. Do not show them to the caller: some may hold only hidden items."""
         sources = Source.objects.filter(owner=self.owner, deleted_at=None)
         if self.rule(EVERY_SOURCE).level > Level.NONE:
             return sources.exclude(name__in=[name for name, rule in self.rules.items() if rule.ceiling is None])
         return sources.filter(name__in=[name for name, rule in self.rules.items() if rule.ceiling is not None])
 
     def ceilings(self) -> dict[str, Tier]:
-        """The highest tier in sight in each live source: `visible`, for SQL that is written by hand."""
+        """The most private visible tier of each source. Raw SQL uses it in place of `visible`."""
         names = Source.objects.filter(owner=self.owner, deleted_at=None).values_list("name", flat=True)
         return {name: ceiling for name in names if (ceiling := self.rule(name).ceiling) is not None}
 
     def visible(self, rows: QuerySet[RowT]) -> QuerySet[RowT]:
-        """Those of the rows in sight. Their model has `owner`, `source` and `tier`."""
+        """The rows that the caller may see. Their model must have `owner`, `source` and `tier`."""
         deleted_sources = Source.objects.filter(owner=self.owner, deleted_at__isnull=False).values("name")
         return rows.filter(self._visibility_filter(), ~Q(source__in=deleted_sources), owner=self.owner)
 

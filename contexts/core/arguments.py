@@ -1,4 +1,4 @@
-"""Checks on what callers pass in, shared by every operation."""
+"""Validation of arguments, and cursor pagination, shared by every operation."""
 
 import base64
 import re
@@ -84,7 +84,7 @@ def one_page_of(
 ) -> tuple[list[T], str | None]:
     """A slice of the rows and the cursor of the next. Any limit above `most` means `most`.
 
-    A cursor counts rows that the caller saw. A primary key would tell them how many they did not.
+    A cursor is an offset among visible rows. A primary key would reveal how many rows are hidden.
     """
     if limit < 1:
         raise Invalid(_("“limit” must be 1 or more."))

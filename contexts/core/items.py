@@ -1,4 +1,4 @@
-"""What every stored thing has in common."""
+"""The abstract models that every kind of item builds on."""
 
 import secrets
 from typing import Any, ClassVar, Self
@@ -30,7 +30,7 @@ class LiveManager(models.Manager[Any]):
 
 
 class Item(SourcedModel):
-    """A thing with an id, a history and a place in the trash. Only its `Kind` writes its row.
+    """A page, note, choice or file, with an id and a history. Only its `Kind` writes its row.
 
     Give the model a unique constraint on `(owner, public_id)`.
     """

@@ -1,7 +1,9 @@
-"""The sorts of item that a person keeps, behind one interface.
+"""The interface that every kind of item implements, and the registry of kinds.
 
-An item's *state* is a small JSON object that holds all of its truth, or None while it does not exist.
-Changes, suggestions, undo and export deal only in states, so each of them serves every kind.
+An item's *state* is a small JSON object with everything stored about it, or None while it does not exist.
+Changes, suggestions, undo and export deal only in states, so they work for every kind.
+
+To add a kind, make an app in `contexts/kinds/` with a `Kind` subclass, and `register` it in the app's `ready`.
 """
 
 import hashlib
@@ -13,6 +15,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.functional import Promise
 from django.utils.translation import gettext as _
 
 from accounts.addresses import absolute
@@ -43,7 +46,7 @@ class Edit:
     source: str
     before: State | None
     after: State | None
-    # Whose words these are, when the one who commits only puts them back.
+    # The original author, when the caller is only restoring someone else's text.
     credit: Actor | None = None
 
     @property
@@ -55,14 +58,24 @@ class Edit:
 class Kind(ABC, Generic[ItemT]):
     name: ClassVar[str]
     model: type[ItemT]
-    # The state of an item that exists and says nothing, if there is one. With it, two authors who each
-    # made the item can be merged, and its maker's words can be taken out of what others added.
+    label: ClassVar[Promise]
+    plural_label: ClassVar[Promise]
+    # The other kinds of search result that its items hold, with their plural labels.
+    parts: ClassVar[Mapping[str, Promise]] = {}
+    # Whether people choose its ids. Screens call an item with a random id by its first words.
+    has_readable_id: ClassVar[bool] = False
+    # Whether its text is a document, whose title and headings are searched with each passage.
+    is_document: ClassVar[bool] = False
+    # Whether a page can attach it.
+    is_attachable: ClassVar[bool] = False
+    # The state of an empty item, if the kind has one. It is the base of the merge when two authors each
+    # created the item, or when its creation is undone after others added to it.
     empty: ClassVar[State | None] = None
     # The key of the state that the owner may edit before accepting a suggestion.
     text_field: ClassVar[str | None] = None
 
     def __init__(self, vectors: Mapping[str, Vector] | None = None) -> None:
-        """`vectors` are those that a call has made already, by their text, so that the index need not."""
+        """`vectors` maps texts to embeddings that this call has already computed, so that indexing reuses them."""
         self.vectors = vectors
 
     @abstractmethod
@@ -148,7 +161,7 @@ class Kind(ABC, Generic[ItemT]):
         return self.model.objects.filter(owner=owner).order_by("pk").iterator(chunk_size=100)
 
     def store(self, owner: User, edit: Edit, *, author: Actor) -> None:
-        """Make the edit true. Only `contexts.changes.commit` calls this."""
+        """Write the edit to the item's row. Only `contexts.changes.commit` calls this."""
         row = _row.first(owner, edit.item, model=self.model)
         row = row or self.model(public_id=edit.item, source=edit.source)
         row.owner = owner
@@ -163,7 +176,7 @@ class Kind(ABC, Generic[ItemT]):
             self.fill(row, edit.after, author=author)
 
     def destroy(self, row: ItemT) -> None:
-        """Remove the row for good, with all that hangs on it apart from its history."""
+        """Delete the row and its projections for good. The caller deletes its history."""
         self.clear(row)
         row.delete()
 
@@ -188,6 +201,15 @@ def register(kind: Kind[Any]) -> None:
 
 def kinds() -> list[Kind[Any]]:
     return list(_kinds.values())
+
+
+def search_kinds() -> dict[str, Promise]:
+    """Every kind of search result, with its plural label."""
+    return {name: label for kind in kinds() for name, label in {kind.name: kind.plural_label, **kind.parts}.items()}
+
+
+def is_document(search_kind: str) -> bool:
+    return search_kind in _kinds and _kinds[search_kind].is_document
 
 
 def kind_named(name: str) -> Kind[Any]:

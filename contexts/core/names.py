@@ -1,4 +1,4 @@
-"""The one rule for slugs and source ids, with the grammar's objections turned into refusals."""
+"""Validates slugs and source ids, and turns the grammar's errors into API errors."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""The shapes that operations answer with."""
+"""Base classes for the results of operations."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 T = TypeVar("T")
 
-# A field for the server's own use, which is in no answer and no schema.
+# A field that only the server reads. It is left out of responses and schemas.
 Internal = Annotated[T, Field(exclude=True)]
 
 Status = Literal["saved", "unchanged", "duplicate", "pending"]

@@ -1,4 +1,4 @@
-"""What notes and choices share: a typed form of an item's state, and the way their words are shown."""
+"""A pydantic base for an item's state, and helpers that shorten and quote its text."""
 
 from datetime import UTC, datetime
 from json.encoder import encode_basestring
@@ -23,7 +23,7 @@ def _in_utc(moment: datetime) -> datetime:
     return moment.astimezone(UTC)
 
 
-# One moment has one spelling, so that equal states compare equal.
+# Always in UTC, so that equal states have equal JSON.
 Moment = Annotated[AwareDatetime, AfterValidator(_in_utc)]
 
 
@@ -32,7 +32,7 @@ class TypedState(BaseModel):
 
     @classmethod
     def read(cls, state: State) -> Self:
-        """A state can come from an export that somebody has edited."""
+        """Validates the state, since it may come from an export that somebody has edited."""
         try:
             return cls.model_validate(state)
         except ValidationError as error:

@@ -5,7 +5,7 @@ from contexts.core.kind import kinds
 
 
 def reindex(owner: User) -> None:
-    """Read every projection again from the items themselves. No text changes, and no version is added."""
+    """Rebuild every projection from the items. No text changes, and no version is added."""
     with owner_scope(owner.pk):
         lock_account(owner)
         for kind in kinds():

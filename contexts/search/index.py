@@ -10,13 +10,14 @@ from django.db.models import QuerySet
 
 from accounts import quotas
 from contexts.core.access import Access, Tier
+from contexts.core.kind import is_document
 from contexts.core.sql_cache import compiled
 from contexts.core.vector import Vector
 from contexts.search import attributes, storage
 from contexts.search.analysis import key_of, terms
 from contexts.search.backlog import embed_backlog, lacks_vector
 from contexts.search.embedding import model_name
-from contexts.search.models import PROSE_KINDS, Passage, Signature, embedded_text
+from contexts.search.models import Passage, Signature, embedded_text
 from contexts.search.passages import split
 from contexts.search.sql import array, half_vector
 
@@ -52,7 +53,7 @@ class _Piece:
         self.entry, self.text, self.source = entry, text, source
         self.title, self.heading = entry.title[:LONGEST_LABEL], entry.heading[:LONGEST_LABEL]
         self.tier = int(Tier.PRIVATE if entry.private else tier)
-        self.searched_title = self.title if entry.kind in PROSE_KINDS else ""
+        self.searched_title = self.title if is_document(entry.kind) else ""
         # A private twin must not hand its place in the order to a visible passage.
         wording = (entry.kind, entry.private, self.searched_title, self.heading, text)
         moments = [moment and moment.timestamp() for moment in (entry.occurred_at, entry.expires_at)]

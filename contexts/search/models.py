@@ -11,13 +11,13 @@ from django.db import models
 from pgvector.django import HalfVectorField
 
 from accounts.tenancy import OwnedModel, RowPolicy
+from contexts.core.kind import is_document
 
 # Prose is understood through its title and heading. A fact, a note or a choice stands alone.
-PROSE_KINDS = ("page", "file")
 
 
 def embedded_text(kind: str, title: str, heading: str, text: str) -> str:
-    return "\n".join(dict.fromkeys(filter(None, [title, heading, text]))) if kind in PROSE_KINDS else text
+    return "\n".join(dict.fromkeys(filter(None, [title, heading, text]))) if is_document(kind) else text
 
 
 class Passage(OwnedModel):

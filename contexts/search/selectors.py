@@ -2,13 +2,15 @@
 
 from collections.abc import Collection
 from datetime import date
-from typing import Literal
+from typing import Annotated
 
 from django.utils.translation import gettext as _
+from pydantic import GetPydanticSchema
+from pydantic_core import core_schema
 
 from contexts.core.access import Access
 from contexts.core.arguments import one_page_of, require_text, rows_needed
-from contexts.core.kind import kind_of
+from contexts.core.kind import kind_of, search_kinds
 from contexts.core.names import clean_name
 from contexts.core.results import Internal, Listing, Result, Seen
 from contexts.core.vector import Vector
@@ -19,7 +21,8 @@ from contexts.search.snippets import snippet
 MOST_RESULTS = 50
 DEEPEST_RESULT = 1000
 
-EntryKind = Literal["page", "fact", "timeline", "note", "choice", "file"]
+# One of the registered kinds. The list is read when the schema is built, after every app has loaded.
+EntryKind = Annotated[str, GetPydanticSchema(lambda *_: core_schema.literal_schema(list(search_kinds())))]
 
 
 class Found(Result):

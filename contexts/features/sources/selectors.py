@@ -57,7 +57,7 @@ def sources_status(access: Access, *, id: str) -> SourceStatus:
         kind.name: access.visible(kind.model.objects.filter(source=name)).aggregate(n=Count("pk"), at=Max("updated_at"))
         for kind in kinds()
     }
-    counts = {f"{kind}s": tallies.get(kind, {"n": 0})["n"] for kind in ("page", "note", "choice", "file")}
+    counts = {f"{kind}s": tally["n"] for kind, tally in tallies.items()}
     return SourceStatus(
         id=name,
         **counts,

@@ -1,6 +1,7 @@
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.addresses import path_to
 from accounts.models import Actor
@@ -21,6 +22,8 @@ from contexts.search.index import Entry, drop_item, index_item
 class ChoiceKind(Kind[Choice]):
     name = "choice"
     model = Choice
+    label = gettext_lazy("Choice")
+    plural_label = gettext_lazy("Choices")
 
     def recognises(self, id: str) -> bool:
         return id.startswith(f"{ID_PREFIX}_") and "/" not in id

@@ -1,4 +1,5 @@
 from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy
 
 from accounts.addresses import path_to
 from accounts.models import Actor, User
@@ -19,6 +20,10 @@ class FileKind(Kind[File]):
 
     name = "file"
     model = File
+    label = gettext_lazy("File")
+    plural_label = gettext_lazy("Files")
+    is_document = True
+    is_attachable = True
 
     def recognises(self, id: str) -> bool:
         return FILE_ID.fullmatch(id) is not None

@@ -1,5 +1,6 @@
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from accounts.addresses import path_to
 from accounts.models import Actor
@@ -21,6 +22,8 @@ from contexts.search.index import Entry, drop_item, index_item
 class NoteKind(Kind[Note]):
     name = "note"
     model = Note
+    label = gettext_lazy("Note")
+    plural_label = gettext_lazy("Notes")
     text_field = "content"
 
     def recognises(self, id: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote
 
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_lazy
 
 from accounts.addresses import absolute
 from accounts.errors import Invalid
@@ -36,6 +36,11 @@ def page_state(markdown: str, attached: Iterable[str] = ()) -> State:
 class PageKind(Kind[Page]):
     name = "page"
     model = Page
+    label = gettext_lazy("Page")
+    plural_label = gettext_lazy("Pages")
+    parts = {"fact": gettext_lazy("Facts"), "timeline": gettext_lazy("Timeline")}
+    has_readable_id = True
+    is_document = True
     empty = page_state("")
     text_field = "markdown"
 

@@ -190,4 +190,4 @@ def _require_safe_overwrite(draft: Draft, markdown: str, hash: str | None) -> No
 
 
 def _sees_file(access: Access, id: str) -> bool:
-    return any(kind.name == "file" and kind.recognises(id) and kind.is_visible(access, id) for kind in kinds())
+    return any(kind.is_attachable and kind.recognises(id) and kind.is_visible(access, id) for kind in kinds())

@@ -10,23 +10,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
-from django.utils.translation import gettext_lazy as _
 
 from contexts.core.access import Access
+from contexts.core.kind import search_kinds
 from contexts.core.vector import Vector
 from contexts.kinds.pages.display import without_markup
 from contexts.search.embedding import embed_query
-from contexts.search.selectors import EntryKind, Found, search
+from contexts.search.selectors import Found, search
 from contexts.web.decorators import owner_view
 
-KINDS: dict[EntryKind, Any] = {
-    "page": _("Pages"),
-    "fact": _("Facts"),
-    "timeline": _("Timeline"),
-    "note": _("Journal"),
-    "choice": _("Choices"),
-    "file": _("Files"),
-}
 MOST_MARKED_WORDS = 20
 
 
@@ -39,8 +31,9 @@ def search_everything(request: HttpRequest) -> Any:
 
 def _results(request: HttpRequest, access: Access, *, vector: Vector | None) -> HttpResponse:
     query = request.GET.get("q", "").strip()
-    kind = next((kind for kind in KINDS if kind == request.GET.get("kind")), None)
-    context: dict[str, Any] = {"site_query": query, "kinds": KINDS, "kind": kind}
+    kinds = search_kinds()
+    kind = next((kind for kind in kinds if kind == request.GET.get("kind")), None)
+    context: dict[str, Any] = {"site_query": query, "kinds": kinds, "kind": kind}
     if query:
         answer = search(access, query=query, kind=kind, cursor=request.GET.get("cursor"), vector=vector)
         context |= {
