@@ -14,6 +14,8 @@ logger = logging.getLogger(__name__)
 
 SUSPICIOUS_WAIT_SECONDS = 0.5
 TRUSTED_SECONDS = 1
+# On one connection. Each holds some tens of kilobytes in PostgreSQL.
+MOST_PREPARED_STATEMENTS = 300
 BYPASSES_ROW_SECURITY = "SELECT rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user"
 UNSAFE_ROLE = (
     "The role in DATABASE_URL is a superuser or has BYPASSRLS, so row-level security would not hold. "
@@ -41,12 +43,14 @@ class DatabaseWrapper(base.DatabaseWrapper):
             pool.putconn(connection)
             pool.drain()
             connection = _take(pool, conn_params)
+        if connection not in _last_used:
+            _allow_prepared_statements(connection)
         return connection
 
-    def _close(self) -> None:
+    def close(self) -> None:
         if self.connection is not None:
             _last_used[self.connection] = time.monotonic()
-        super()._close()  # type: ignore[misc]
+        super().close()
 
     def _vet_role(self, conn_params: dict[str, Any]) -> None:
         with psycopg.connect(**conn_params) as connection:
@@ -57,18 +61,27 @@ class DatabaseWrapper(base.DatabaseWrapper):
         DatabaseWrapper._role_is_vetted = True
 
 
+def _allow_prepared_statements(connection: Any) -> None:
+    """Turn them on unless a pooler is in between, since it may give each transaction another session.
+
+    A pooler makes up the process id that it announces, so it differs from the one that PostgreSQL reports.
+    """
+    if connection.execute("SELECT pg_backend_pid()").fetchone() == (connection.info.backend_pid,):
+        connection.prepare_threshold, connection.prepared_max = 5, MOST_PREPARED_STATEMENTS
+
+
 def _is_alive(connection: Any) -> bool:
-    """A server that ends a connection says so, and only a network that drops one is silent. That takes a while."""
+    """Skip the ping for a connection used in the last second, unless its socket is readable: the server closed it."""
     is_fresh = time.monotonic() - _last_used.get(connection, -math.inf) < TRUSTED_SECONDS
     try:
-        if not is_fresh or _has_news(connection):
+        if not is_fresh or _is_readable(connection):
             ConnectionPool.check_connection(connection)
     except psycopg.OperationalError:
         return False
     return True
 
 
-def _has_news(connection: Any) -> bool:
+def _is_readable(connection: Any) -> bool:
     socket = select.poll()
     socket.register(connection.pgconn.socket, select.POLLIN)
     return bool(socket.poll(0))

@@ -54,7 +54,8 @@ def test_an_error_is_djangos_and_the_statement_still_serves(db):
 
 def test_a_plan_that_a_migration_spoiled_fails_only_once(table):
     assert numbers() == []
-    prepared.command("ALTER TABLE scratch ALTER number TYPE bigint")
+    # Inside a block, so that psycopg does not see the change, as when another process migrates.
+    prepared.command("DO $$ BEGIN ALTER TABLE scratch ALTER number TYPE bigint; END $$")
 
     with pytest.raises(NotSupportedError):
         numbers()
@@ -62,11 +63,12 @@ def test_a_plan_that_a_migration_spoiled_fails_only_once(table):
 
 
 def test_a_connection_keeps_a_bounded_number_of_plans(db, monkeypatch):
-    monkeypatch.setattr(prepared, "MOST_STATEMENTS", 5)
+    prepared.command("DEALLOCATE ALL")
+    monkeypatch.setattr(connection.connection, "prepared_max", 4)
 
     with transaction.atomic():
         assert [prepared.run(f"SELECT {n % 7}", []) for n in range(20)] == [[(n % 7,)] for n in range(20)]
-        assert prepared.run("SELECT count(*) FROM pg_prepared_statements", [])[0][0] <= 5
+        assert 0 < prepared.run("SELECT count(*) FROM pg_prepared_statements", [])[0][0] <= 5
 
 
 def test_a_lost_connection_is_an_outage_and_the_next_one_works(db, services):

@@ -8,7 +8,6 @@ import sys
 import psycopg
 import pytest
 
-from accounts.jobs import background
 from oneself_site.local.postgres import SUPERUSER
 from tests.support.services import CHECKOUT
 
@@ -27,11 +26,6 @@ def oneself(*arguments, stdin="", **environment):
     return subprocess.run(
         command, env=os.environ | environment, input=stdin, capture_output=True, text=True, timeout=180
     )
-
-
-@background(name="tests.nothing")
-def nothing(owner_id, key):
-    """A job for tests of how jobs are carried."""
 
 
 @pytest.fixture

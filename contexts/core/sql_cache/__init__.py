@@ -11,12 +11,14 @@ Building and compiling a queryset takes Django several times as long as PostgreS
 The function runs once for each set of rules and of keyword arguments. It gets stand-ins for the owner,
 the actor and the other positional arguments, which it may only hand to lookups: what it branches on must
 be a keyword argument. No row is ever cached.
+
+It returns a queryset of whole models or a `values_list`. Select a single column with `flat=True`.
 """
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, is_dataclass
 from datetime import date, datetime
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 from django.core.exceptions import EmptyResultSet
@@ -25,7 +27,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts import prepared
-from contexts.core.sql_cache.rows import Reader, reader_of
+from contexts.core.sql_cache.rows import Reader, columns_and_reader
 
 RowT = TypeVar("RowT")
 
@@ -80,8 +82,7 @@ class _Slot(models.Expression):
 
 @dataclass(frozen=True)
 class _Statement:
-    queryset: QuerySet[Any]
-    compiler: Any
+    reader: Reader
     sql: str
     parameters: tuple[Any, ...]
 
@@ -91,12 +92,8 @@ class _Statement:
             for part in self.parameters
         ]
 
-    @cached_property
-    def _reader(self) -> Reader:
-        return reader_of(self.queryset, self.compiler)
-
     def read(self, arguments: tuple[Any, ...]) -> list[Any]:
-        return self._reader(prepared.run(self.sql, self.bound(arguments)))
+        return [self.reader(row) for row in prepared.run(self.sql, self.bound(arguments))]
 
 
 class Compiled(Generic[RowT]):
@@ -134,15 +131,14 @@ class Compiled(Generic[RowT]):
         if counting:
             count = models.Func(template="count(*)", output_field=models.IntegerField())
             queryset = queryset.order_by().values_list(count, flat=True)
-        queryset = queryset[:limit]
-        compiler = queryset.query.chain().get_compiler(queryset.db)
+        queryset, reader = columns_and_reader(queryset)
         try:
-            sql, parameters = compiler.as_sql()
+            sql, parameters = queryset[:limit].query.sql_with_params()
         except EmptyResultSet:
             return None
         if any(isinstance(part, date) and type(part) is not _Instant for part in parameters):
             raise TypeError("A compiled query would keep this time for ever. Use Clock(), or pass it in.")
-        return _Statement(queryset, compiler, sql, tuple(parameters))
+        return _Statement(reader, sql, tuple(parameters))
 
 
 def compiled(build: Callable[..., QuerySet[Any, RowT]]) -> Compiled[RowT]:

@@ -1,46 +1,44 @@
-"""Makes a queryset's results from fetched rows, with all that Django works out for each fetch worked out once."""
+"""Turns the rows of a compiled query into what its queryset would give: models, tuples or single values."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from operator import itemgetter
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS
-from django.db.models import QuerySet, query
+from django.db import DEFAULT_DB_ALIAS, models
+from django.db.models import QuerySet
 
-Reader = Callable[[list[Any]], list[Any]]
-
-
-def reader_of(queryset: QuerySet[Any], compiler: Any) -> Reader:
-    """`compiler` has made the queryset's SQL already."""
-    converters = compiler.get_converters([column for column, _sql, _alias in compiler.select])
-    make = _maker_of(queryset, compiler)
-
-    def read(rows: Iterable[Any]) -> list[Any]:
-        return list(map(make, compiler.apply_converters(rows, converters) if converters else rows))
-
-    return read
+Reader = Callable[[tuple[Any, ...]], Any]
 
 
-def _maker_of(queryset: Any, compiler: Any) -> Callable[[Any], Any]:
-    match queryset._iterable_class:
-        case query.ValuesListIterable:
-            return tuple
-        case query.FlatValuesListIterable:
-            return lambda row: row[0]
-        case query.ModelIterable if not compiler.annotation_col_map:
-            return _model_maker(compiler)
-    raise TypeError("A compiled query gives models without annotations, tuples or single values.")
+def columns_and_reader(queryset: QuerySet[Any]) -> tuple[QuerySet[Any], Reader]:
+    """A queryset that selects the needed columns in a known order, and the function that reads one of its rows."""
+    query = queryset.query
+    if not query.default_cols:
+        return queryset, itemgetter(0) if len(query.values_select) + len(query.annotation_select) == 1 else tuple
+    if query.annotation_select or query.select_related is True:
+        raise TypeError("A compiled query gives models without annotations, tuples or single values.")
+    reader = _ModelReader(queryset.model, query.select_related or {})
+    return queryset.values_list(*reader.columns()), lambda row: reader.read(iter(row))
 
 
-def _model_maker(compiler: Any) -> Callable[[Any], Any]:
-    model, places = compiler.klass_info["model"], compiler.klass_info["select_fields"]
-    own = slice(places[0], places[-1] + 1)
-    names = [column.target.attname for column, _sql, _alias in compiler.select[own]]
-    related = query.get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)  # type: ignore[attr-defined]
+class _ModelReader:
+    """Reads one model, then each of its `select_related` models, from consecutive columns."""
 
-    def make(row: Any) -> Any:
-        instance = model.from_db(DEFAULT_DB_ALIAS, names, row[own])
-        for relation in related:
-            relation.populate(row, instance)
-        return instance
+    def __init__(self, model: Any, related: dict[str, Any]) -> None:
+        self.model: type[models.Model] = model
+        self.fields = [field.attname for field in model._meta.concrete_fields]
+        self.related = {
+            name: _ModelReader(model._meta.get_field(name).related_model, nested) for name, nested in related.items()
+        }
 
-    return make
+    def columns(self) -> list[str]:
+        nested = [f"{name}__{column}" for name, reader in self.related.items() for column in reader.columns()]
+        return self.fields + nested
+
+    def read(self, values: Iterator[Any]) -> models.Model | None:
+        instance = self.model.from_db(DEFAULT_DB_ALIAS, self.fields, [next(values) for _field in self.fields])
+        for name, reader in self.related.items():
+            if (related := reader.read(values)) is not None:
+                setattr(instance, name, related)
+        # An outer join that matched nothing gives a row of nulls.
+        return None if instance.pk is None else instance

@@ -28,7 +28,6 @@ def save(row: models.Model) -> None:
         ((row.pk,),) = prepared.run(table.insert, values)
     elif not prepared.run(table.update, [*values, row.pk]):
         raise ObjectDoesNotExist(f"The {row._meta.model_name} to update is gone.")
-    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
 def insert(rows: Sequence[models.Model]) -> None:

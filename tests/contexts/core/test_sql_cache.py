@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 import time_machine
 from django.core.exceptions import ObjectDoesNotExist
+from django.db.models import F
 from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -80,7 +81,7 @@ def test_tuples_and_single_values_are_converted_as_the_plain_queryset_does(pages
 
 def test_a_shape_that_it_cannot_make_is_refused(own):
     with pytest.raises(TypeError, match="tuples or single values"):
-        compiled(lambda: Page.objects.values("slug"))()
+        compiled(lambda: Page.objects.annotate(name=F("slug")))()
 
 
 def test_a_row_is_saved_as_django_would_save_it(own):

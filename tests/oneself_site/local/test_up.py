@@ -110,7 +110,7 @@ def test_the_sweep_sends_lost_jobs_and_a_stuck_bulk_job_delays_no_other(instance
                 "INSERT INTO accounts_job (owner_id, task, key, queue, revision, failures, created_at, resend_at) "
                 "SELECT id, %s, queue, queue, 1, 0, now(), now() FROM accounts_user, unnest(%s::text[]) AS queue "
                 "WHERE handle = 'bob'",
-                ["tests.support.operating.nothing", list(QUEUES)],
+                ["run_imports", list(QUEUES)],
             )
             waiting = "SELECT array_agg(queue) FROM accounts_job WHERE key = queue"
             instance.wait_until(lambda: database.execute(waiting).fetchone() == (["bulk"],))

@@ -14,7 +14,7 @@ from accounts.table_rules import table_rules
 from accounts.tenancy import owner_scope
 from contexts.core.access import Access
 from contexts.features.vault import layout
-from contexts.features.vault.services.mirror import sole_writer
+from contexts.features.vault.services.mirror import lock_storage
 
 
 def delete_account(access: Access) -> bool:
@@ -38,7 +38,8 @@ def delete_account(access: Access) -> bool:
 @background(name="erase_account", queue="bulk", delay=30)
 def erase_account(owner_id: int, key: str) -> None:
     """Storage goes first, because the job that remembers to do it goes with the rows."""
-    with sole_writer(owner_id):
+    with owner_scope(owner_id):
+        lock_storage(owner_id)
         owner = User.objects.filter(pk=owner_id).first()
         if owner is None:
             return
@@ -46,15 +47,14 @@ def erase_account(owner_id: int, key: str) -> None:
         # Without its manifest, what is left of a vault is never rebuilt.
         object_storage.remove(f"{layout.vault_folder(owner)}/{layout.MANIFEST}")
         object_storage.remove_folder(folder)
-        with owner_scope(owner_id):
-            lock_account(owner)
-            for holding in table_rules():
-                if holding.erase:
-                    holding.erase(owner)
-            owner.delete()
-        # An upload that was under way may have landed since.
-        with suppress(Unavailable):
-            object_storage.remove_folder(folder)
+        lock_account(owner)
+        for rule in table_rules():
+            if rule.erase:
+                rule.erase(owner)
+        owner.delete()
+    # An upload that was under way may have landed since.
+    with suppress(Unavailable):
+        object_storage.remove_folder(folder)
 
 
 def end_sessions(owner: User) -> None:

@@ -24,6 +24,12 @@ TURN_SECONDS = 10
 _STORAGE_LOCKS = 0x7661756C
 
 
+def lock_storage(owner_id: int) -> None:
+    """Take the lock of `sole_writer` until the transaction ends. Unlike that one, it is safe behind PgBouncer."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", [_STORAGE_LOCKS, owner_id % 2**31])
+
+
 def note_changed_items(*, owner_id: int, items: Iterable[str], **_signal: Any) -> None:
     insert([StaleItem(owner_id=owner_id, item=item) for item in dict.fromkeys(items)])
     update_mirror.enqueue(owner_id)
