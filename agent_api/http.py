@@ -1,4 +1,4 @@
-"""What every JSON route shares: its address forms, its errors and its challenge."""
+"""Shared by the JSON routes: the optional /u/HANDLE prefix, and error responses."""
 
 from urllib.parse import quote
 
@@ -9,19 +9,20 @@ from accounts.errors import Refusal, Unauthorized
 from agent_api import API_ROOT
 from grants.oauth.metadata import RESOURCE_METADATA
 
-# Each address is also served under a person's own.
-UNDER_HANDLE = r"^(?:u/(?P<handle>[^/]+)/)?"
+HANDLE_PREFIX = r"^(?:u/(?P<handle>[^/]+)/)?"
 
 
-def under(handle: str | None, path: str = "") -> str:
+def with_handle(handle: str | None, path: str = "") -> str:
     return f"/u/{quote(handle, safe='')}{path}" if handle else path
 
 
 def refusal_headers(refusal: Refusal, *, handle: str | None, resource: str = API_ROOT) -> dict[str, str]:
-    """A 401 says where to learn how to get a token for the resource that was called."""
+    """A 401 carries a challenge with the URL of the OAuth metadata of the resource that was called."""
     if not isinstance(refusal, Unauthorized):
         return refusal.headers
-    return {"WWW-Authenticate": f'Bearer resource_metadata="{absolute(RESOURCE_METADATA + under(handle, resource))}"'}
+    return {
+        "WWW-Authenticate": f'Bearer resource_metadata="{absolute(RESOURCE_METADATA + with_handle(handle, resource))}"'
+    }
 
 
 def refusal_response(refusal: Refusal, *, handle: str | None = None) -> JsonResponse:

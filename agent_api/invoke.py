@@ -1,4 +1,4 @@
-"""The one way in. REST and MCP only translate to and from this."""
+"""Runs an operation: checks the grant, validates the arguments, calls the function and writes the receipt."""
 
 import logging
 from collections.abc import Iterator, Mapping
@@ -23,7 +23,7 @@ def invoke(access: Access, operation: Operation, arguments: Mapping[str, Any]) -
         raise _forbidden(operation)
     given = validate(operation, arguments)
     if operation.embeds:
-        # Before the transaction, so that no lock waits for the model.
+        # Embed before the transaction opens, so that no lock is held while the model runs.
         text = given[operation.embeds]
         given["vector"] = embed_query(text) if text else None
     with outage_refusals(), owner_scope(access.owner.pk):

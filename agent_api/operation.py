@@ -1,4 +1,4 @@
-"""One entry of the table. Its arguments and its result are read from its function's signature."""
+"""An entry in the table of operations. Its schemas come from its function's signature."""
 
 import inspect
 import re
@@ -14,11 +14,11 @@ from contexts.core.access import Access, Level
 from contexts.core.arguments import Arguments
 from contexts.core.results import Result
 
-# What `invoke` passes by itself.
+# Parameters that `invoke` supplies, and callers cannot.
 _NOT_ARGUMENTS = ("access", "vector")
 
-# The names that mean the same in every operation.
-_GLOSSARY = {
+# Descriptions of the arguments that mean the same in every operation.
+_COMMON_ARGUMENTS = {
     "source": "A source id, such as profile or career.",
     "slug": "The page's name within its source.",
     "viewer_tier": "Show only what this audience may see: public, recruiter, friend or private.",
@@ -67,7 +67,7 @@ class Operation:
     needs: Level = Level.READ
     # In `tools/list` without the `all_tools` flag.
     listed: bool = False
-    # For a read that needs more than `read`, or a write that is ruled by a flag and not by a level.
+    # Set it where `needs` would mislead: a read that needs `write`, or a write that a flag permits.
     writes: bool | None = None
     destroys: bool = False
     needs_site_write: bool = False
@@ -109,8 +109,10 @@ class Operation:
         for name, parameter in inspect.signature(self.function).parameters.items():
             if name not in _NOT_ARGUMENTS:
                 # `from_` is how Python has to spell `from`.
-                outside = name.removesuffix("_")
-                about = Field(alias=outside, description=self.explains.get(outside) or _GLOSSARY.get(outside))
+                public_name = name.removesuffix("_")
+                about = Field(
+                    alias=public_name, description=self.explains.get(public_name) or _COMMON_ARGUMENTS.get(public_name)
+                )
                 default = ... if parameter.default is parameter.empty else parameter.default
                 fields[name] = (Annotated[hints[name], about], default)
         return create_model(self.name, __base__=Arguments, **fields)

@@ -7,14 +7,14 @@ Schema = dict[str, Any]
 
 
 def without_references(schema: Schema) -> Schema:
-    """The same schema in one piece, without the titles that pydantic makes from names."""
+    """Inlines each `$ref`, and drops the titles that pydantic generates."""
     definitions = schema.get("$defs", {})
 
     def inline(node: Schema) -> Schema:
         if "$ref" in node:
             node = definitions[node["$ref"].rpartition("/")[2]] | node
         match node.get("anyOf"):
-            # A client checks every result against this, and takes several times as long over a union.
+            # Clients validate every result, and `anyOf` takes them several times as long as a list of types.
             case [{"type": str(only), **rest}, {"type": "null"}] if not rest.keys() & {"enum", "const"}:
                 node = {**_without(node, "anyOf"), **cast(Schema, rest), "type": [only, "null"]}
         return _without(node, "$ref", "$defs", "title")
@@ -27,7 +27,7 @@ def _without(node: Schema, *keys: str) -> Schema:
 
 
 def plain_input_schema(schema: Schema) -> Schema:
-    """Also without unions: an optional argument shows its one type, and `invoke` takes null for it anyway."""
+    """Also drops unions: an optional argument shows only its type. `invoke` still accepts null for it."""
 
     def simplify(node: Schema) -> Schema:
         if isinstance(node.get("type"), list):

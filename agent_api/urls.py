@@ -1,4 +1,4 @@
-"""No route here redirects: each takes both slash forms."""
+"""Each route matches with or without a trailing slash, so none redirects."""
 
 from collections import defaultdict
 
@@ -10,18 +10,18 @@ from django.views.decorators.http import require_safe
 from accounts.addresses import absolute
 from accounts.errors import NotFound
 from agent_api import API_ROOT
-from agent_api.http import UNDER_HANDLE, refusal_response, under
+from agent_api.http import HANDLE_PREFIX, refusal_response, with_handle
 from agent_api.openapi import openapi_document
 from agent_api.operation import Operation
 from agent_api.rest.views import OperationView
 from agent_api.table import OPERATIONS
 
-_ROOT = UNDER_HANDLE + API_ROOT.lstrip("/")
+_ROOT = HANDLE_PREFIX + API_ROOT.lstrip("/")
 
 
 @require_safe
 def openapi(request: HttpRequest, handle: str | None = None) -> JsonResponse:
-    return JsonResponse(openapi_document(server=absolute(under(handle))))
+    return JsonResponse(openapi_document(server=absolute(with_handle(handle))))
 
 
 @csrf_exempt
@@ -42,7 +42,7 @@ def _operation_routes() -> list[URLPattern]:
 
 
 urlpatterns = [
-    re_path(rf"{UNDER_HANDLE}openapi\.json/?$", openapi, name="openapi"),
+    re_path(rf"{HANDLE_PREFIX}openapi\.json/?$", openapi, name="openapi"),
     *_operation_routes(),
     re_path(f"{_ROOT}(?:/|$)", no_such_route),
 ]

@@ -1,1 +1,1 @@
-"""The MCP transport: a token comes in, an operation goes out."""
+"""The MCP transport: authenticates a request, and serves the operations as tools."""

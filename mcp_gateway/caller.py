@@ -1,4 +1,4 @@
-"""How the `Access` that the endpoint found reaches the handlers."""
+"""Passes the caller's `Access` from the endpoint to the handlers, in the ASGI scope."""
 
 from typing import Any, cast
 

@@ -1,7 +1,7 @@
-"""`ask_user` as a native form.
+"""Shows `ask_user` as a form in the client (MCP elicitation).
 
-The form goes out as a result, and its answer comes in with a retry of the call, which any process can serve.
-Revisions before 2026 would need a request from server to client, so they keep the two steps.
+The tool returns the form, and the client repeats the call with the answer, so any process can serve either request.
+Protocol revisions before 2026 need a request from server to client instead, so those clients use `record_choice`.
 """
 
 from collections.abc import Mapping
@@ -32,7 +32,7 @@ _WORDS_FORM = "own_words"
 
 
 def state_boundary(*, audience: str) -> RequestStateBoundary:
-    """Seals the question's id to its call and its grant, under a key that every process shares."""
+    """Protects the question's id in `request_state`, so that it is valid only for the same call and grant."""
     secrets = [settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS]
     security = RequestStateSecurity(
         keys=[salted_hmac(__name__, "state", secret, algorithm="sha256").digest() for secret in secrets],
@@ -42,7 +42,7 @@ def state_boundary(*, audience: str) -> RequestStateBoundary:
     return RequestStateBoundary(security, default_audience=audience)
 
 
-def shows_forms(context: Context) -> bool:
+def supports_forms(context: Context) -> bool:
     capabilities = context.session.client_capabilities
     elicitation = capabilities.elicitation if capabilities else None
     if elicitation is None or context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
@@ -65,7 +65,7 @@ def ask_with_form(access: Access, params: types.CallToolRequestParams) -> Answer
         return _ask(access, params)
 
     with _in_owners_language(access):
-        given = _read(response)
+        given = _choice_arguments(response)
         if given is None and _WORDS_FORM not in responses:
             field = {"type": "string", "title": _("Your own answer"), "minLength": 1}
             return _input_required(_WORDS_FORM, params.request_state, _("What is your idea?"), {"own_words": field})
@@ -109,7 +109,7 @@ def _message(asked: Answer, arguments: Mapping[str, Any]) -> str:
 
 def _fields(asked: Answer) -> Answer:
     """Nothing is preselected: the closest earlier answer may be to a different question."""
-    earlier = [choice["choice"] for choice in asked["history"][:1] if choice["own_words"] and _is_alike(choice)]
+    earlier = [choice["choice"] for choice in asked["history"][:1] if choice["own_words"] and _is_similar(choice)]
     labels = [*earlier, *(option["label"] for option in asked["options"])]
     extras = [_("I have another idea"), _("Show me other options")]
     return {
@@ -122,12 +122,12 @@ def _fields(asked: Answer) -> Answer:
     }
 
 
-def _is_alike(earlier: Answer) -> bool:
-    """Own words are offered again only for a question that they could answer."""
+def _is_similar(earlier: Answer) -> bool:
+    """An earlier free-text answer is offered as an option only if its question was similar."""
     return bool((earlier["similarity"] or 0) >= RESEMBLANCE)
 
 
-def _read(response: types.ElicitResult) -> dict[str, str] | None:
+def _choice_arguments(response: types.ElicitResult) -> dict[str, str] | None:
     """The arguments of `record_choice`, or None if the person has yet to give their words."""
     if response.action == "decline":
         return {"choice": DECLINE}

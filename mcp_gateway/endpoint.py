@@ -1,4 +1,4 @@
-"""The ASGI side of MCP: which paths are ours, and who is calling."""
+"""The ASGI application that matches the MCP paths and authenticates their requests."""
 
 import re
 
@@ -24,10 +24,10 @@ MCP_PATH = re.compile(r"(?:/u/(?P<handle>[^/]+)|/s/(?P<token>[^/]+))?(?P<resourc
 
 
 class McpEndpoint:
-    """Serves the MCP addresses, and passes every other request to `others`."""
+    """Serves the MCP addresses, and passes every other request to `fallback`."""
 
-    def __init__(self, others: ASGIApp) -> None:
-        self.others = others
+    def __init__(self, fallback: ASGIApp) -> None:
+        self.fallback = fallback
         self.manager = StreamableHTTPSessionManager(
             build_server(),
             stateless=True,
@@ -42,11 +42,11 @@ class McpEndpoint:
         elif scope["type"] == "http" and (address := MCP_PATH.fullmatch(scope["path"])):
             await self._serve(address, scope, receive, send)
         else:
-            await self.others(scope, receive, send)
+            await self.fallback(scope, receive, send)
 
     async def _serve(self, address: re.Match[str], scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            access = await in_thread(_access_at, address, Headers(scope=scope))
+            access = await in_thread(_authenticate, address, Headers(scope=scope))
         except Refusal as refusal:
             headers = refusal_headers(refusal, handle=address["handle"], resource=address["resource"])
             await JSONResponse(refusal.as_json(), refusal.status, headers)(scope, receive, send)
@@ -59,9 +59,9 @@ class McpEndpoint:
             await self.manager.handle_request({**scope, ACCESS_KEY: access}, receive, send)
 
 
-def _access_at(address: re.Match[str], headers: Headers) -> Access:
+def _authenticate(address: re.Match[str], headers: Headers) -> Access:
     if address["token"]:
-        # Its refusal is no 401, which would send the reader off to sign in to an account that they do not have.
+        # A bad share link is not a 401, which would make the client ask a reader with no account to sign in.
         return reader_of(address["token"])
     return authenticate(token_in(headers), path=address[0], handle=address["handle"])
 

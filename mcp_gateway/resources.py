@@ -14,7 +14,7 @@ from mcp_gateway.threads import in_thread
 
 logger = logging.getLogger(__name__)
 
-# The second is that of talk-to-me, whose prompts name these resources.
+# `talk-to-me://` is accepted because prompts written for that project use it.
 SCHEMES = ("oneself", "talk-to-me")
 MEDIA_TYPE = "text/markdown"
 

@@ -12,7 +12,7 @@ from agent_api.invoke import invoke
 from agent_api.operation import Operation
 from agent_api.table import TOOLS, operation_named
 from mcp_gateway.caller import Context, access_of
-from mcp_gateway.elicitation import ask_with_form, shows_forms
+from mcp_gateway.elicitation import ask_with_form, supports_forms
 from mcp_gateway.threads import in_thread
 
 logger = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ async def call_tool(
 ) -> types.CallToolResult | types.InputRequiredResult:
     try:
         operation = operation_named(params.name)
-        if operation.name == "ask_user" and shows_forms(context):
+        if operation.name == "ask_user" and supports_forms(context):
             answer = await in_thread(ask_with_form, access_of(context), params)
             return tool_result(answer) if isinstance(answer, dict) else answer
         return tool_result(await in_thread(invoke, access_of(context), operation, params.arguments or {}))

@@ -9,7 +9,7 @@ from django.urls import reverse
 from accounts.addresses import absolute
 from agent_api import API_ROOT, API_VERSION
 from agent_api.discovery.skillset import MAIN_FILE, SKILLS_PATH
-from agent_api.http import under
+from agent_api.http import with_handle
 from agent_api.operation import Operation
 from agent_api.table import OPERATIONS, PUBLIC_OPERATIONS
 from grants.keys import PREFIX
@@ -32,9 +32,9 @@ def discovery_document(handle: str | None) -> dict[str, Any]:
         "protocol": "pcp",
         "version": API_VERSION,
         "name": "OneSelf",
-        "api_base": absolute(under(handle, API_ROOT)),
-        "mcp": absolute(under(handle, "/mcp")),
-        "openapi": absolute(under(handle, "/openapi.json")),
+        "api_base": absolute(with_handle(handle, API_ROOT)),
+        "mcp": absolute(with_handle(handle, "/mcp")),
+        "openapi": absolute(with_handle(handle, "/openapi.json")),
         "reference": absolute(reverse("discovery:reference")),
         "skill": absolute(f"{SKILLS_PATH}/oneself/{MAIN_FILE}"),
         "skills_index": absolute(f"{SKILLS_PATH}/index.json"),
@@ -44,7 +44,7 @@ def discovery_document(handle: str | None) -> dict[str, Any]:
         },
         "oauth": {
             "authorization_server_metadata": absolute(SERVER_METADATA),
-            "protected_resource_metadata": absolute(RESOURCE_METADATA + under(handle, "/mcp")),
+            "protected_resource_metadata": absolute(RESOURCE_METADATA + with_handle(handle, "/mcp")),
             **server_metadata(),
         },
         "public_endpoints": [

@@ -29,7 +29,7 @@ class Skill:
 
     @property
     def archive(self) -> bytes:
-        """The same bytes from every process, or its digest would not hold: no clock, and no compressor."""
+        """No timestamps or compression, so that every process makes the same bytes and the digest matches."""
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w") as archive:
             for path, text in self.files.items():

@@ -14,7 +14,7 @@ from grants.oauth.http import for_programs
 
 INDEX_SCHEMA = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
 
-_SIGNPOST = """\
+_LLMS_TXT = """\
 # OneSelf
 
 > A person keeps who they are here once. Any agent reads and maintains it, within a grant that they approve.
@@ -35,8 +35,8 @@ def discovery(request: HttpRequest, handle: str | None = None) -> HttpResponse:
 
 
 @for_programs("GET", "HEAD")
-def signpost(request: HttpRequest) -> HttpResponse:
-    text = _SIGNPOST.format(discovery=absolute("/.well-known/pcp"), **discovery_document(None))
+def llms_txt(request: HttpRequest) -> HttpResponse:
+    text = _LLMS_TXT.format(discovery=absolute("/.well-known/pcp"), **discovery_document(None))
     return HttpResponse(text, content_type="text/plain; charset=utf-8")
 
 

@@ -1,1 +1,1 @@
-"""The two addresses that carry a file's bytes. They are here because a credential can open them."""
+"""Downloads and uploads of files. They are in this package because they accept an agent's credential."""

@@ -19,7 +19,7 @@ from grants.oauth.http import address_of
 from grants.receipts.services import record_receipt
 
 # One page can show many images.
-_IMAGES_A_CALL = 10
+_IMAGES_PER_CALL = 10
 
 
 @require_safe
@@ -34,7 +34,7 @@ def media(request: HttpRequest, id: str, handle: str | None = None) -> HttpRespo
 
 
 def _serve(request: HttpRequest, id: str, handle: str | None) -> HttpResponse:
-    for access in _callers(request, id, handle):
+    for access in _candidate_accesses(request, id, handle):
         if handle is not None and handle.lower() != access.owner.handle:
             continue
         with owner_scope(access.owner.pk):
@@ -49,18 +49,18 @@ def _serve(request: HttpRequest, id: str, handle: str | None) -> HttpResponse:
     raise no_such_file(id)
 
 
-def _callers(request: HttpRequest, id: str, handle: str | None) -> Iterator[Access]:
-    """Everyone that the request can claim to be. A cookie never counts beside a credential."""
+def _candidate_accesses(request: HttpRequest, id: str, handle: str | None) -> Iterator[Access]:
+    """The rights to try in turn: the token's alone if there is one, else the signed-in owner's, then a visitor's."""
     if token := token_in(request.headers):
         yield authenticate(token, path=request.path, handle=handle)
         return
     if not _is_embedded_elsewhere(request) and request.user.is_authenticated:
         yield Access.of_owner(request.user)
-    count_call(f"media:{address_of(request)}", limit=settings.ONESELF_PUBLIC_CALLS_PER_MINUTE * _IMAGES_A_CALL)
+    count_call(f"media:{address_of(request)}", limit=settings.ONESELF_PUBLIC_CALLS_PER_MINUTE * _IMAGES_PER_CALL)
     yield from visitors_to(id)
 
 
 def _is_embedded_elsewhere(request: HttpRequest) -> bool:
-    """Another origin's page, an uploaded site among them, must not show what only the owner's cookie opens."""
+    """A page on another origin, such as an uploaded site, must not embed private files through the owner's cookie."""
     is_foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
     return is_foreign and request.headers.get("Sec-Fetch-Dest") != "document"

@@ -27,23 +27,23 @@ from grants.receipts.services import record_receipt
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST", "PUT"])
 def upload(request: HttpRequest, token: str) -> HttpResponse:
-    is_person = "text/html" in request.headers.get("Accept", "")
+    is_browser = "text/html" in request.headers.get("Accept", "")
     link = None
     try:
         with outage_refusals():
             link = find_upload_link(token)
-            access = _access_behind(link)
+            access = _access_of(link)
             if request.method in ("GET", "HEAD"):
                 return _page(request, link=link)
             uploaded = _receive(request, access, link)
     except Refusal as refusal:
-        if is_person:
+        if is_browser:
             return _page(request, link=link, problem=refusal.message, status=refusal.status)
         return refusal_response(refusal)
-    return _page(request, uploaded=uploaded) if is_person else JsonResponse(uploaded.model_dump(mode="json"))
+    return _page(request, uploaded=uploaded) if is_browser else JsonResponse(uploaded.model_dump(mode="json"))
 
 
-def _access_behind(link: UploadLink) -> Access:
+def _access_of(link: UploadLink) -> Access:
     """The grant's rights as they are now, not as they were when it asked for the link."""
     if link.actor == link.owner.actor:
         return Access.of_owner(link.owner)
@@ -51,7 +51,7 @@ def _access_behind(link: UploadLink) -> Access:
 
 
 def _receive(request: HttpRequest, access: Access, link: UploadLink) -> Uploaded:
-    # One byte too many is enough for the refusal.
+    # Read one byte past the limit, which is enough to know that the file is too large.
     most = settings.ONESELF_FILE_BYTES + 1
     if request.method == "PUT" or request.content_type != "multipart/form-data":
         data, filename = request.read(most), ""
