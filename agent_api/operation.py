@@ -2,14 +2,14 @@
 
 import inspect
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any, get_type_hints
 
 from pydantic import BaseModel, Field, create_model
 
-from agent_api.schemas import plain_input_schema, without_references
+from agent_api.schemas import plain_input_schema, shortened, without, without_references
 from contexts.core.access import Access, Level
 from contexts.core.arguments import Arguments
 from contexts.core.results import Result
@@ -67,6 +67,8 @@ class Operation:
     needs: Level = Level.READ
     # In `tools/list` without the `all_tools` flag.
     listed: bool = False
+    # Seldom needed by a model, so shown only with `all_tools`. They are accepted either way.
+    unlisted_arguments: Collection[str] = ()
     # Set it where `needs` would mislead: a read that needs `write`, or a write that a flag permits.
     writes: bool | None = None
     destroys: bool = False
@@ -120,6 +122,16 @@ class Operation:
     @cached_property
     def input_schema(self) -> dict[str, Any]:
         return plain_input_schema(self.arguments.model_json_schema())
+
+    @cached_property
+    def short_input_schema(self) -> dict[str, Any]:
+        """For the default tool list, which every conversation pays for in tokens."""
+        properties = {
+            name: part if name in self.explains else without(part, "description")
+            for name, part in self.input_schema["properties"].items()
+            if name not in self.unlisted_arguments
+        }
+        return shortened(self.input_schema | {"properties": properties})
 
     @cached_property
     def output_schema(self) -> dict[str, Any]:

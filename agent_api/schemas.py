@@ -16,13 +16,13 @@ def without_references(schema: Schema) -> Schema:
         match node.get("anyOf"):
             # Clients validate every result, and `anyOf` takes them several times as long as a list of types.
             case [{"type": str(only), **rest}, {"type": "null"}] if not rest.keys() & {"enum", "const"}:
-                node = {**_without(node, "anyOf"), **cast(Schema, rest), "type": [only, "null"]}
-        return _without(node, "$ref", "$defs", "title")
+                node = {**without(node, "anyOf"), **cast(Schema, rest), "type": [only, "null"]}
+        return without(node, "$ref", "$defs", "title")
 
     return _rewrite(schema, inline)
 
 
-def _without(node: Schema, *keys: str) -> Schema:
+def without(node: Schema, *keys: str) -> Schema:
     return {key: value for key, value in node.items() if key not in keys}
 
 
@@ -38,6 +38,21 @@ def plain_input_schema(schema: Schema) -> Schema:
         return {key: value for key, value in node.items() if value is not None}
 
     return _rewrite(without_references(schema), simplify)
+
+
+def shortened(schema: Schema) -> Schema:
+    """Drops what tells a model nothing: empty defaults, and the ban on other arguments."""
+
+    def shorten(node: Schema) -> Schema:
+        return without(node, "additionalProperties", *([] if node.get("default") else ["default"]))
+
+    return _rewrite(schema, shorten)
+
+
+def or_error(schema: Schema) -> Schema:
+    """Also admits an error object. Clients check an error's structured content against the output schema too."""
+    either = [{"required": schema.get("required", [])}, {"required": ["error", "message"]}]
+    return without(schema, "required") | {"anyOf": either}
 
 
 def _rewrite(node: Schema, change: Callable[[Schema], Schema]) -> Schema:

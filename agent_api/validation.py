@@ -14,9 +14,16 @@ from contexts.core.arguments import require_storable
 
 MAX_ERRORS = 5
 
+# Gemini CLI lets its model add this to any tool call, to order the calls. It means nothing to the tool.
+_CLIENT_ARGUMENTS = ("wait_for_previous",)
+
 
 def validate(operation: Operation, arguments: Mapping[str, Any]) -> dict[str, Any]:
-    named = {operation.aliases.get(name, name): value for name, value in arguments.items() if value is not None}
+    named = {
+        operation.aliases.get(name, name): value
+        for name, value in arguments.items()
+        if value is not None and name not in _CLIENT_ARGUMENTS
+    }
     try:
         return dict(operation.arguments.model_validate(_normalize(named, operation.input_schema, "arguments")))
     except ValidationError as error:

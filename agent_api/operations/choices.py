@@ -8,43 +8,40 @@ OPERATIONS = [
     Operation(
         ask_user,
         "POST /choices/ask",
-        "Let the person decide between options, instead of guessing. If they have answered this very question before, "
-        "through any agent, that answer comes back at once with `source: history`. `user` is a new answer, `rethink` "
-        "asks for other options, and `declined` is no answer. On `pending`, ask them, then call record_choice.",
+        "Let the person decide, instead of guessing. `source` is `history` (they answered it before), `user`, "
+        "`rethink` (offer other options), `declined`, or `pending`: ask them, then call record_choice.",
         needs=Level.WRITE,
         listed=True,
+        unlisted_arguments=("in_source",),
         embeds="question",
         explains={
-            "question": "It must stand alone: name the thing, and never say “it” or “this”.",
-            "options": "Two to five, each with honest pros and cons.",
-            "context": "Background to show the person. It plays no part in telling questions apart.",
-            "scope": "The project or place that the choice is about. None means a general choice.",
-            "key": "A stable name for the question, such as indentation. The same key is the same question.",
+            "question": "It must stand alone, without “it” or “this”.",
+            "context": "Background to show them.",
+            "scope": "The project or place, unless the choice is general.",
+            "key": "A stable name for it, such as indentation.",
             "in_source": "The source that keeps the answer.",
-            "ask_again": "Ask even if history has an answer, because the person has changed their mind.",
+            "ask_again": "True if they changed their mind.",
         },
     ),
     Operation(
         recall_preferences,
         "POST /choices/recall",
-        "Find the person's earlier choices on a subject, closest first. Read each question before you rely on its "
-        "answer: a high similarity does not make it the same question.",
+        "Find the person's earlier choices on a subject. Read each question: a similar one may not be the same.",
         listed=True,
+        unlisted_arguments=("limit", "cursor"),
         embeds="query",
         aliases={"q": "query"},
-        explains={"scope": "Only choices made for this project or place, and general ones."},
+        explains={"scope": "A project or place."},
     ),
     Operation(
         record_choice,
         "POST /choices/{id}",
-        "Record what the person answered to a question that ask_user left `pending`. Never answer for them.",
+        "Record the person's answer to a `pending` question. Never answer for them.",
         needs=Level.WRITE,
         listed=True,
         explains={
-            "id": "The id that ask_user gave.",
-            "choice": "An option's label, or the person's own words exactly as said. `__rethink__` if they want other "
-            "options, `__decline__` if they will not answer.",
-            "note": "Their reason, if they gave one.",
+            "choice": "A label, their exact words, `__rethink__` or `__decline__`.",
+            "note": "Their reason.",
         },
     ),
 ]

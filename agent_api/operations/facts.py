@@ -6,27 +6,26 @@ from contexts.kinds.pages.selectors.timeline import get_timeline
 from contexts.kinds.pages.services.facts import forget, remember
 from contexts.kinds.pages.services.timeline import add_timeline_entry
 
-_ENTITY = "Who or what it is about. Leave it out for the person themselves."
+_ENTITY = "Who it is about, if not the person."
 
 OPERATIONS = [
     Operation(
         remember,
         "POST /facts",
-        "Keep one lasting fact that the person told you. Give a key to anything that has one value at a time, so "
-        "that the new fact replaces the old: the usual keys are name, home, employer, role and language. "
-        "`related` in the answer lists what may now be wrong.",
+        "Keep one lasting fact that the person told you. `related` in the answer lists what may now be wrong.",
         needs=Level.SUGGEST,
         listed=True,
+        unlisted_arguments=("slug", "confidence", "id"),
         embeds="statement",
         explains={
-            "statement": "One fact on one line, such as “Lives in Lisbon”.",
+            "statement": "One line, such as “Lives in Lisbon”.",
             "slug": "The page that holds it, which is made if need be.",
             "entity": _ENTITY,
             "confidence": "From 0 to 1. Leave it out for what the person said outright.",
-            "valid_until": "The last day that it holds, as YYYY-MM-DD, if it will stop being true.",
+            "valid_until": "Its last day, YYYY-MM-DD, if it will end.",
             "id": "Leave it out to get a random one.",
-            "key": "Replaces the fact with the same entity and key in this source.",
-            "quote": "The person's exact words. Never shown to visitors.",
+            "key": "For what has one value at a time (name, home, employer, role, language): replaces the old fact.",
+            "quote": "Their exact words, if you shortened them.",
         },
     ),
     Operation(
@@ -35,22 +34,24 @@ OPERATIONS = [
         "Remove a fact that is wrong, or that the person wants gone.",
         needs=Level.SUGGEST,
         listed=True,
+        unlisted_arguments=("source", "slug"),
         destroys=True,
-        explains={"id": "A full id such as profile/facts#fact_1a2b3c4d5e, or the part after # with source and slug."},
+        explains={"id": "The fact's id, from recall or search."},
     ),
     Operation(
         recall,
         "POST /recall",
-        "Find facts by meaning or by entity. With neither, list them, newest first.",
+        "Find facts by meaning or entity, or list the newest.",
         listed=True,
+        unlisted_arguments=("include_expired", "limit"),
         embeds="query",
         aliases={"q": "query"},
-        explains={"entity": "Only facts about this person or thing."},
+        explains={"entity": "Who it is about."},
     ),
     Operation(
         add_timeline_entry,
         f"POST {PAGE}/timeline",
-        "Add a dated event to the timeline of a page that exists.",
+        "Add a dated event to a page's timeline.",
         needs=Level.SUGGEST,
         listed=True,
         explains={"date": "YYYY, YYYY-MM or YYYY-MM-DD.", "title": "One line, without |."},

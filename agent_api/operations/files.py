@@ -9,16 +9,14 @@ OPERATIONS = [
     Operation(
         file_upload,
         "POST /files",
-        "Keep a JPEG, PNG, WebP, GIF, PDF, DOCX, TXT or Markdown file. If you cannot send its bytes, leave "
-        "data_base64 out: the answer has a one-time upload_url for `curl -F file=@PATH URL`, or for the person to "
-        "open. The file is private until a wider page lists its id under `files` in its frontmatter.",
+        "Keep an image, PDF, DOCX or text file, privately. Without data_base64 you get a one-time upload_url, for "
+        "`curl -F file=@PATH URL` or for the person to open.",
         needs=Level.SUGGEST,
         listed=True,
+        unlisted_arguments=("media_type",),
         upload=Upload("file", "data_base64"),
         explains={
-            "data_base64": "The file's bytes in base64.",
             "media_type": "Only tells Markdown from plain text. Every other type is read from the content.",
-            "filename": "The name to show.",
         },
     ),
     Operation(
@@ -36,9 +34,9 @@ OPERATIONS = [
     Operation(
         extract_file,
         "GET /files/{id}/text",
-        "Read the text of an uploaded PDF, DOCX, TXT or Markdown file, such as a résumé. who_am_i and search give "
-        "file ids; it never opens a path or a URL. Unless status is `read`, message says what is missing and why.",
+        "Read the text of an uploaded file, by the id that who_am_i or search gave.",
         listed=True,
-        explains={"id": _ID, "limit": "The most characters to return."},
+        unlisted_arguments=("limit",),
+        explains={"limit": "The most characters to return."},
     ),
 ]

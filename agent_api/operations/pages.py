@@ -11,11 +11,7 @@ from contexts.kinds.pages.services.tags import add_tag, remove_tag
 
 PAGE = "/pages/{source}/{slug}"
 
-_MARKDOWN = (
-    "The whole page. Optional frontmatter: title, type, tags, pinned, files, and visibility (public, recruiter, "
-    "friend, or the default, private). Link with [[source/slug]]. Under `## Timeline`, write "
-    "`- 2024-06 | Title | Detail`. Add facts with remember."
-)
+_MARKDOWN = "Optional frontmatter: title, tags, files, visibility (private by default). Link with [[source/slug]]."
 _ENDS = {"from": "The page that holds the link.", "to": "The page that it points to."}
 
 OPERATIONS = [
@@ -23,8 +19,9 @@ OPERATIONS = [
     Operation(
         list_pages,
         "GET /pages",
-        "List pages by name, without their text.",
+        "List pages and their lengths.",
         listed=True,
+        unlisted_arguments=("type", "prefix", "limit"),
         explains={"type": "Only pages of this frontmatter type.", "prefix": "Only slugs that start with this."},
     ),
     Operation(
@@ -37,23 +34,23 @@ OPERATIONS = [
     Operation(
         put_page,
         f"PUT {PAGE}",
-        "Make a page, or replace all of its text. For a small change, use edit_page.",
+        "Make a page, or replace its text. Add facts with remember.",
         needs=Level.SUGGEST,
         listed=True,
         destroys=True,
         explains={
             "markdown": _MARKDOWN,
-            "hash": "The hash that you read, so that a change made since is not lost. Empty: only make a new page.",
+            "hash": "From get_page, so that no newer change is lost.",
         },
     ),
     Operation(
         edit_page,
         f"PATCH {PAGE}",
-        "Change parts of a page and leave the rest as it is. Read it first with get_page.",
+        "Change parts of a page.",
         needs=Level.SUGGEST,
         listed=True,
         destroys=True,
-        explains={"hash": "From get_page.", "edits": "Applied in order. Each `search` must occur exactly once."},
+        explains={"hash": "From get_page.", "edits": "Each `search` must occur exactly once."},
     ),
     Operation(
         put_pages,
@@ -73,20 +70,21 @@ OPERATIONS = [
     Operation(
         get_versions,
         f"GET {PAGE}/versions",
-        "List a page's versions with their authors, newest first.",
+        "List a page's versions.",
         needs=Level.WRITE,
         writes=False,
         listed=True,
-        explains={"hash": "Also give the text of this version."},
+        unlisted_arguments=("limit", "cursor"),
+        explains={"hash": "Also give this version's text."},
     ),
     Operation(
         revert_version,
         f"POST {PAGE}/revert",
-        "Make an earlier version the current one. The history keeps both.",
+        "Go back to an earlier version of a page.",
         needs=Level.WRITE,
         listed=True,
         destroys=True,
-        explains={"hash": "The version to go back to, from get_versions."},
+        explains={"hash": "From get_versions."},
     ),
     Operation(get_tags, f"GET {PAGE}/tags", "List a page's tags."),
     Operation(add_tag, f"PUT {PAGE}/tags/{{tag:path}}", "Add a tag to a page.", needs=Level.SUGGEST),

@@ -5,15 +5,13 @@ OPERATIONS = [
     Operation(
         search,
         "POST /search",
-        "Search all that you may see of the person: pages, facts, timeline, notes, choices and files. "
-        "Call it when a task may depend on something that who_am_i left out. Ask in plain words, in any language; "
-        "names and dates (“last March”, “去年五月”) sharpen it. Pass a result's id to fetch for the whole text.",
+        "Search the person's pages, facts, timeline, notes, choices and files for what who_am_i left out. Ask in "
+        "plain words, in any language; names and dates sharpen it.",
         listed=True,
+        unlisted_arguments=("limit",),
         embeds="query",
         aliases={"q": "query"},
         explains={
-            "query": "A question or a few keywords.",
-            "kind": "Only results of this kind.",
             "limit": "The most results to return, up to 50.",
         },
     ),

@@ -3,7 +3,7 @@ from contexts.core.access import Level
 from contexts.kinds.pages.selectors.context_sections import get_context, list_context, search_context
 from contexts.kinds.pages.services.context_sections import save_context
 
-_SLUG = {"slug": "source/slug, or a bare slug for the page in profile or the only page of that name."}
+_SLUG = {"slug": "source/slug, or a bare slug."}
 
 OPERATIONS = [
     Operation(list_context, "GET /context", "List pages as sections, with their tiers and tags."),
@@ -18,11 +18,11 @@ OPERATIONS = [
     Operation(
         save_context,
         "PUT /context/{slug:path}",
-        "Save a titled piece of text about the person, with no frontmatter to write. A page that exists keeps its "
-        "tier, tags, facts and timeline unless you give new ones.",
+        "Save a titled text about the person, with no frontmatter to write.",
         needs=Level.SUGGEST,
         listed=True,
+        unlisted_arguments=("tier", "tags"),
         destroys=True,
-        explains=_SLUG | {"body": "Markdown.", "tier": "public, recruiter, friend or private. A new page is private."},
+        explains=_SLUG | {"tier": "public, recruiter, friend or private. A new page is private."},
     ),
 ]

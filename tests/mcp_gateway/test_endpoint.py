@@ -62,7 +62,11 @@ def test_a_refusal_is_a_tool_result(http, owner):
     agent = McpAgent(http, grant_key(owner, "profile:read")[1])
     assert agent.get_page(source="profile", slug="nothing")["error"] == "not_found"
     assert agent.result["isError"]
-    assert agent.call("no_such_tool", {})["error"] == "not_found"
+
+
+def test_an_unknown_tool_is_a_protocol_error(http, owner):
+    error = McpAgent(http, grant_key(owner, "profile:read")[1]).call("no_such_tool", {})["error"]
+    assert (error["code"], error["data"]["error"]) == (-32602, "not_found")
 
 
 def test_another_sites_page_cannot_call(http, owner):
