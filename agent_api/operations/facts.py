@@ -51,7 +51,7 @@ OPERATIONS = [
     Operation(
         add_timeline_entry,
         f"POST {PAGE}/timeline",
-        "Add a dated event to a page's timeline.",
+        "Add a dated event to a page, which is made if need be.",
         needs=Level.SUGGEST,
         listed=True,
         explains={"date": "YYYY, YYYY-MM or YYYY-MM-DD.", "title": "One line, without |."},

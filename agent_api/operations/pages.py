@@ -19,7 +19,7 @@ OPERATIONS = [
     Operation(
         list_pages,
         "GET /pages",
-        "List pages and their lengths.",
+        "List pages, without their text.",
         listed=True,
         unlisted_arguments=("type", "prefix", "limit"),
         explains={"type": "Only pages of this frontmatter type.", "prefix": "Only slugs that start with this."},

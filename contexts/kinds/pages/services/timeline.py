@@ -21,9 +21,10 @@ def add_timeline_entry(
     require_text(title, name="title")
     require_text(detail, name="detail", may_be_blank=True)
     draft = Draft.open(access, page_id(source, slug))
+    before = draft.text if draft.page else ""
     with grammar_refusals():
-        markdown = grammar.add_timeline_entry(draft.text, date=date, title=title, detail=detail)
-    earlier = {entry.id for entry in read(draft.text).timeline}
+        markdown = grammar.add_timeline_entry(before, date=date, title=title, detail=detail)
+    earlier = {entry.id for entry in read(before).timeline}
     added = next(entry for entry in read(markdown).timeline if entry.id not in earlier)
     retried = TimelineEntry.objects.filter(
         page=draft.page,
@@ -34,6 +35,6 @@ def add_timeline_entry(
         stated_at__gt=timezone.now() - RETRY_WINDOW,
     ).first()
     if retried:
-        standing = draft.save(draft.text, action="add_timeline_entry")
-        return EntryWritten(**dict(standing) | {"status": "duplicate"}, id=retried.public_id)
+        unchanged = draft.save(draft.text, action="add_timeline_entry")
+        return EntryWritten(**dict(unchanged) | {"status": "duplicate"}, id=retried.public_id)
     return EntryWritten(**dict(draft.save(markdown, action="add_timeline_entry")), id=f"{draft.item}#{added.id}")

@@ -6,8 +6,6 @@ from django.utils.translation import gettext as _
 from accounts.pagination import paginate
 from contexts.core.access import Access
 from contexts.kinds.pages.models import TimelineEntry
-from contexts.kinds.pages.names import page_id
-from contexts.kinds.pages.services.pages import Draft
 from contexts.kinds.pages.services.timeline import add_timeline_entry
 from contexts.web.decorators import owner_view
 from contexts.web.pages.forms import NewEntryForm, posted, refusal_shown_in, source_names
@@ -21,9 +19,6 @@ def timeline(request: HttpRequest, access: Access) -> HttpResponse:
     form = NewEntryForm(posted(request), sources=sources)
     if form.is_valid():
         with refusal_shown_in(form):
-            draft = Draft.open(access, page_id(form.cleaned_data["source"], SLUG))
-            if draft.page is None:
-                draft.save("", action="put_page")
             add_timeline_entry(access, slug=SLUG, **form.cleaned_data)
             messages.success(request, _("The event is added."))
             return redirect("pages:timeline")

@@ -162,3 +162,12 @@ def test_recall_looks_past_the_first_matches_for_an_entitys_facts(me):
     assert [len(page["facts"]) for page in (first, rest)] == [2, 1]
     assert {fact["statement"] for fact in first["facts"] + rest["facts"]} == wanted
     assert rest["next_cursor"] is None
+
+
+def test_a_timeline_entry_makes_its_page_or_suggests_it(me, owner):
+    entry = {"source": "career", "slug": "history", "date": "2024-06", "title": "Joined Acme"}
+
+    assert agent_for(owner, "career:suggest").add_timeline_entry(**entry)["status"] == "pending"
+    assert me.get_timeline()["entries"] == []
+    assert me.add_timeline_entry(**entry)["status"] == "saved"
+    assert "2024-06 | Joined Acme" in me.get_page(source="career", slug="history")["markdown"]
