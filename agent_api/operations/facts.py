@@ -7,12 +7,14 @@ from contexts.kinds.pages.services.facts import forget, remember
 from contexts.kinds.pages.services.timeline import add_timeline_entry
 
 _ENTITY = "Who it is about, if not the person."
+_PROJECT = "The git remote or name of the project in hand."
 
 OPERATIONS = [
     Operation(
         remember,
         "POST /facts",
-        "Keep one lasting fact that the person told you. `related` in the answer lists what may now be wrong.",
+        "Keep one lasting fact that the person told you. Then read `related` in the answer: "
+        "for each fact there that no longer holds, call forget with outcome `ended`.",
         needs=Level.SUGGEST,
         listed=True,
         unlisted_arguments=("slug", "confidence", "id"),
@@ -24,19 +26,27 @@ OPERATIONS = [
             "confidence": "From 0 to 1. Leave it out for what the person said outright.",
             "valid_until": "Its last day, YYYY-MM-DD, if it will end.",
             "id": "Leave it out to get a random one.",
-            "key": "For what has one value at a time (name, home, employer, role, language): replaces the old fact.",
+            "key": "For what has one value at a time (name, home, employer, role, language): ends the old fact.",
+            "since": "When it became true: YYYY, YYYY-MM or YYYY-MM-DD. Default: today.",
+            "replaces": "Ids of facts that it makes untrue. They are kept as past.",
+            "always": "Every agent needs it, whatever the task.",
+            "topic": "Worked out when absent.",
+            "project": "A git remote or name, if it holds only in that project.",
             "quote": "Their exact words, if you shortened them.",
         },
     ),
     Operation(
         forget,
         "POST /facts/{id:path}/forget",
-        "Remove a fact that is wrong, or that the person wants gone.",
+        "End or remove a fact.",
         needs=Level.SUGGEST,
         listed=True,
         unlisted_arguments=("source", "slug"),
         destroys=True,
-        explains={"id": "The fact's id, from recall or search."},
+        explains={
+            "id": "The fact's id, from recall or search.",
+            "outcome": "ended: was true, and is kept as past. wrong: never true, or unwanted.",
+        },
     ),
     Operation(
         recall,
@@ -46,7 +56,7 @@ OPERATIONS = [
         unlisted_arguments=("include_expired", "limit"),
         embeds="query",
         aliases={"q": "query"},
-        explains={"entity": "Who it is about."},
+        explains={"entity": "Who it is about.", "include_past": "Add ended facts.", "project": _PROJECT},
     ),
     Operation(
         add_timeline_entry,

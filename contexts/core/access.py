@@ -13,10 +13,13 @@ from django.utils.translation import gettext_lazy
 
 from accounts.errors import Forbidden, Invalid, NotFound
 from accounts.models import Actor, User
+from contexts.core.arguments import require_line
 from contexts.core.models import Source
+from contexts.core.projects import LONGEST_PROJECT, project_name
 from contexts.core.sql_cache import compiled
 
 EVERY_SOURCE = "*"
+PROFILE = "profile"
 OWNERS_PAGES = "/app/pages/"
 
 RowT = TypeVar("RowT", bound=models.Model)
@@ -95,6 +98,10 @@ class Access:
     actor: Actor | None = None
     site_write: bool = False
     all_tools: bool = False
+    # May remember and forget the facts of projects, though it can only read the rest of `profile`.
+    project_facts: bool = False
+    # The project that this call is about.
+    project: str = ""
     # The path under which this caller can open a page in a browser.
     page_root: str = OWNERS_PAGES
 
@@ -142,6 +149,25 @@ class Access:
                 for name, rule in rules.items()
             }
         return replace(self, rules=rules)
+
+    def in_project(self, project: str | None) -> Self:
+        """The same caller, working on the project with this git remote or plain name."""
+        if not project or not project.strip():
+            return self
+        name = project_name(project)
+        require_line(name, name="project", most=LONGEST_PROJECT)
+        return replace(self, project=name)
+
+    @property
+    def project_filter(self) -> Q:
+        """A project's facts hold only there. The owner's own screens show those of every project."""
+        return Q() if self.is_owner and not self.project else Q(project__in=["", self.project])
+
+    def for_project_facts(self) -> Self:
+        """The rights with which this caller changes a project's facts. Use them for nothing else."""
+        if self.project_facts and self.sees(PROFILE, Tier.PRIVATE) and self.rule(PROFILE).level < Level.WRITE:
+            return replace(self, rules={**self.rules, PROFILE: Rule(Level.WRITE)})
+        return self
 
     def as_seen_by(self, viewer_tier: str | None) -> Self:
         return self.narrowed(tier=Tier.named(viewer_tier)) if viewer_tier else self

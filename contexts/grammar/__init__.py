@@ -12,7 +12,7 @@ from .edits import (
     replace_fact,
 )
 from .errors import GrammarError, MergeClash, TooLarge
-from .facts import Fact, new_fact_id
+from .facts import Fact, field_values, new_fact_id
 from .fields import add_tag, remove_tag, set_field
 from .frontmatter import TIERS
 from .links import Link, add_link, remove_link, rewrite_links
@@ -42,6 +42,7 @@ __all__ = [
     "cleaned",
     "derive_slug",
     "expires_at",
+    "field_values",
     "merge",
     "new_fact_id",
     "new_page",

@@ -15,7 +15,7 @@ from .lines import Line, Part, unescape
 
 MAIN_FIELDS = ("id", "entity", "statement", "confidence", "valid_until", "key", "quote")
 # Pages stored by 0.1.0 may use these names freely. So they never open a bullet, and a bad value is only a warning.
-EXTRA_FIELDS = ("since", "ended", "always", "topic", "project", "was")
+EXTRA_FIELDS = ("since", "ended", "always", "topic", "project", "filed", "was")
 FIELDS = MAIN_FIELDS + EXTRA_FIELDS
 
 _FIELD = re.compile(r"(\s*+([-*+]\s++)?([A-Za-z_]++)[ \t]*+[:：](?!//))(.*)", re.DOTALL)
@@ -27,6 +27,7 @@ _EXTRA_READERS: dict[str, Callable[[str], object]] = {
     "since": read_date,
     "ended": read_date,
     "always": lambda text: _BOOLEANS.get(text.lower()),
+    "filed": lambda text: _BOOLEANS.get(text.lower()),
 }
 
 
@@ -45,6 +46,8 @@ class Fact:
     always: bool = False
     topic: str = ""
     project: str = ""
+    # Put in a sensitive source for an agent, and not yet reviewed by the owner.
+    filed: bool = False
     # For the past value of a key: the id that it had, which its successor kept.
     was: str = ""
 
@@ -135,7 +138,8 @@ def repeated_fact(fact_id: str, *, line: int) -> GrammarError:
 
 def field_values(fact: Fact) -> dict[str, str]:
     """The fact as it is to be written, checked so that it reads back as itself and nothing more."""
-    values = {name: getattr(fact, name) for name in FIELDS} | {"always": "true" if fact.always else ""}
+    values = {name: getattr(fact, name) for name in FIELDS}
+    values |= {name: "true" if values[name] else "" for name in ("always", "filed")}
     values = {name: "" if v is None else one_line(str(v), field=name) for name, v in values.items()}
     if not values["statement"]:
         raise GrammarError(gettext_noop("“%(field)s” cannot be empty."), field="statement")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from itertools import groupby
 
 from . import frontmatter
+from .chunks import read_chunks
 from .facts import MAIN_FIELDS, Fact, FactBlock, find_facts, is_quote, past_fact_lines
 from .lines import Line, Part, scan
 
@@ -28,6 +29,8 @@ def cleaned(text: str, *, is_expired: Callable[[Fact], bool]) -> str:
 def without_past_facts(text: str) -> str:
     """The page for agents below the private tier. The heading goes too, unless other text stands under it."""
     page = frontmatter.split(text)
+    if not any(Part.PAST in chunk.parts for chunk in read_chunks(page.body, page.first_body_line)):
+        return text
     lines = scan(page.body)
     hidden = past_fact_lines(lines)
     for part, indexes in groupby(range(len(lines)), key=lambda index: lines[index].part):

@@ -27,6 +27,7 @@ HOLDS_QUESTION = 1
 ENDS_IN_QUESTION = 2
 TELLS_TIME = 4
 ONLY_A_TITLE = 8
+PAST = 16
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _QUESTION_MARKS = ("?", "？")
@@ -47,6 +48,7 @@ def pack(
     conversation: str,
     occurred_at: datetime | None,
     length: int,
+    past: bool,
 ) -> bytes:
     """All of a record but its start, the passage's id, which only the database knows."""
     flags = (
@@ -54,6 +56,7 @@ def pack(
         | ENDS_IN_QUESTION * text.rstrip().endswith(_QUESTION_MARKS)
         | TELLS_TIME * bool(_TIME_WORDS.search(text))
         | ONLY_A_TITLE * (not text.strip())
+        | PAST * past
     )
     record = (
         0,

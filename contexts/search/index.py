@@ -44,6 +44,10 @@ class Entry:
     conversation: str = ""
     # No longer current, as a removed note is: left out unless asked for.
     retired: bool = False
+    # A fact that has ended. It is private, whatever the item's tier.
+    past: bool = False
+    # Found only by calls about this project.
+    project: str = ""
 
 
 class _Piece:
@@ -52,12 +56,13 @@ class _Piece:
     def __init__(self, entry: Entry, text: str, *, source: str, tier: int) -> None:
         self.entry, self.text, self.source = entry, text, source
         self.title, self.heading = entry.title[:LONGEST_LABEL], entry.heading[:LONGEST_LABEL]
-        self.tier = int(Tier.PRIVATE if entry.private else tier)
+        self.tier = int(Tier.PRIVATE if entry.private or entry.past else tier)
         self.searched_title = self.title if is_document(entry.kind) else ""
         # A private twin must not hand its place in the order to a visible passage.
         wording = (entry.kind, entry.private, self.searched_title, self.heading, text)
         moments = [moment and moment.timestamp() for moment in (entry.occurred_at, entry.expires_at)]
-        details = (entry.id, self.title, source, self.tier, moments, entry.conversation, entry.retired)
+        marks = [mark for mark in (entry.past, entry.project) if mark]
+        details = (entry.id, self.title, source, self.tier, moments, entry.conversation, entry.retired, *marks)
         self.wording_key, self.details_key = key_of(repr(wording)), key_of(repr(details))
         self.passage_id: int | None = None
 
@@ -78,6 +83,7 @@ class _Piece:
             "text": self.text,
             "expires_at": entry.expires_at,
             "retired": entry.retired,
+            "project": entry.project,
             "wording_key": self.wording_key,
             "details_key": self.details_key,
             "terms": array([key_of(term) for term in counts]),
@@ -91,6 +97,7 @@ class _Piece:
                 conversation=entry.conversation and f"{self.source}/{entry.conversation}",
                 occurred_at=entry.occurred_at,
                 length=counts.total(),
+                past=entry.past,
             ),
         }
 
@@ -103,10 +110,12 @@ def index_item(
     tier: int,
     entries: Iterable[Entry],
     vectors: Mapping[str, Vector] | None = None,
+    replacing: Sequence[str] | None = None,
 ) -> None:
     """Make the item's passages those of `entries`. Unchanged wording keeps its postings and its vector.
 
-    `vectors` holds any that the caller has already, by their text.
+    `vectors` holds any that the caller has already, by their text. With `replacing`, `entries` take the place
+    of only the entries with those ids, and the item's other passages stay.
     """
     pieces = [
         _Piece(entry, text, source=source, tier=tier)
@@ -115,7 +124,11 @@ def index_item(
         for text in split(entry.text)
     ]
     place = {"owner": owner_id, "item": item, "item_key": key_of(item)}
-    changed, gone = _match(_stored(owner_id, place["item_key"]), pieces)
+    if replacing is None:
+        stored = _stored(owner_id, place["item_key"])
+    else:
+        stored = _stored_for_entries(owner_id, place["item_key"], list(replacing)) if replacing else []
+    changed, gone = _match(stored, pieces)
     new = [piece.row(place, vectors or {}) for piece in pieces if piece.passage_id is None]
     storage.write(storage.DELETE, [{**place, "id": passage_id} for passage_id in gone])
     storage.write(storage.UPDATE, [piece.row(place, {}) for piece in changed])
@@ -139,6 +152,12 @@ def pending_embeddings(access: Access, source: str) -> int:
 @compiled
 def _stored(owner_id: int, item_key: int) -> QuerySet[Passage, tuple[int, int, int]]:
     passages = Passage.objects.filter(owner_id=owner_id, item_key=item_key).order_by("id")
+    return passages.values_list("id", "wording_key", "details_key")
+
+
+@compiled
+def _stored_for_entries(owner_id: int, item_key: int, ids: list[str]) -> QuerySet[Passage, tuple[int, int, int]]:
+    passages = Passage.objects.filter(owner_id=owner_id, item_key=item_key, entry_id__any=ids).order_by("id")
     return passages.values_list("id", "wording_key", "details_key")
 
 

@@ -55,6 +55,7 @@ class Signature(OwnedModel):
     source = models.TextField()
     kind = models.TextField()
     expires_at = models.DateTimeField(null=True)
+    project = models.TextField(db_default="")
     # One record of `traits.TRAITS`.
     traits = models.BinaryField()
     # Empty until the passage is embedded.

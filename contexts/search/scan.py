@@ -109,7 +109,7 @@ def _compared(vector: Vector | None) -> tuple[str | None, prepared.Packed | None
 
 @compiled
 def _permitted(access: Access, *, kinds: tuple[str, ...] | None, include_retired: bool) -> QuerySet[Signature, Any]:
-    rows = access.visible(Signature.objects.all())
+    rows = access.visible(Signature.objects.filter(access.project_filter))
     if kinds is not None:
         rows = rows.filter(kind__in=kinds)
     if not include_retired:

@@ -16,10 +16,10 @@ INSERT = """
         ) RETURNING id, owner_id, kind, source, expires_at, retired, terms
     ), signature AS (
         INSERT INTO search_signature (
-            owner_id, passage_id, kind, source, expires_at, retired, tier, traits, model, embedding
+            owner_id, passage_id, kind, source, expires_at, retired, project, tier, traits, model, embedding
         )
         SELECT owner_id, id, kind, source, expires_at, retired,
-            %(tier)s, int8send(id) || %(traits)s, %(model)s, %(embedding)s::halfvec
+            %(project)s, %(tier)s, int8send(id) || %(traits)s, %(model)s, %(embedding)s::halfvec
         FROM passage
     )
     INSERT INTO search_posting (owner_id, term, passage_id, count)
@@ -35,7 +35,7 @@ UPDATE = """
     )
     UPDATE search_signature
     SET source = %(source)s, expires_at = %(expires_at)s, retired = %(retired)s, tier = %(tier)s,
-        traits = int8send(passage_id) || %(traits)s
+        project = %(project)s, traits = int8send(passage_id) || %(traits)s
     WHERE owner_id = %(owner)s AND passage_id = %(id)s
 """
 

@@ -16,16 +16,12 @@ def subject_of(owner: User, entity: str) -> str:
     return _digest("" if name in _THE_OWNER or name == owner.handle else name)
 
 
-def claim_of(subject: str, statement: str) -> str:
-    return _digest(f"{subject}\n{_plain(statement).rstrip('.。')}")
+def claim_of(subject: str, statement: str, *, project: str = "") -> str:
+    return _digest(f"{subject}{project}\n{_plain(statement).rstrip('.。')}")
 
 
-def slot_of(subject: str, key: str) -> str:
-    return _digest(f"{subject}\n{_plain(key)}") if key.strip() else ""
-
-
-def digest_of(record: object) -> str:
-    return _digest(repr(record))
+def slot_of(subject: str, key: str, *, project: str = "") -> str:
+    return _digest(f"{subject}{project}\n{_plain(key)}") if key.strip() else ""
 
 
 def _plain(text: str) -> str:

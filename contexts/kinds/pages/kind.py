@@ -51,9 +51,9 @@ class PageKind(Kind[Page]):
         return page_state(row.markdown, row.files)
 
     def fill(self, row: Page, state: State, *, author: Actor | None) -> None:
-        row.markdown = state["markdown"]
+        previous, row.markdown = row.markdown, state["markdown"]
         row.files = state.get("attached", [])
-        project(row, author=author, vectors=self.vectors)
+        project(row, author=author, vectors=self.vectors, previous=previous)
 
     def clear(self, row: Page) -> None:
         unproject(row)

@@ -26,6 +26,10 @@ class Page(Item):
     # The text without frontmatter, facts, timeline and comments, so that `who_am_i` parses nothing.
     prose = models.TextField(blank=True)
     prose_tokens = models.PositiveIntegerField(default=0)
+    # Of the text without its past facts, for agents below the private tier. Empty where that makes no difference.
+    hash_without_past = models.CharField(max_length=64, blank=True)
+    # A hash of what all its records and passages share. While it holds, a write need touch only what changed.
+    projection_key = models.CharField(max_length=64, blank=True)
 
     class Meta:
         constraints = [RowPolicy(), models.UniqueConstraint(fields=["owner", "public_id"], name="page_unique")]
@@ -33,13 +37,11 @@ class Page(Item):
 
 
 class Record(SourcedModel):
-    """A fact or a timeline entry. Its row lasts while it is unchanged, and so remembers who wrote it."""
+    """A fact or a timeline entry. Its row also records who wrote it, and when."""
 
     page = models.ForeignKey(Page, models.CASCADE)
     # `source/slug#its_id`
     public_id = models.TextField()
-    # A hash of all that the record says.
-    digest = models.CharField(max_length=32)
     author = models.ForeignKey(Actor, models.SET_NULL, null=True, related_name="+")
     stated_at = models.DateTimeField(default=timezone.now)
 
@@ -67,6 +69,14 @@ class FactQuerySet(models.QuerySet["Fact"]):
         return self.filter(expires_at__lte=Clock())
 
 
+class UnendedFactManager(models.Manager["Fact"]):
+    def get_queryset(self) -> FactQuerySet:
+        return FactQuerySet(self.model, using=self._db).filter(ended="")
+
+
+UnendedFacts = UnendedFactManager.from_queryset(FactQuerySet)
+
+
 class Fact(Record):
     # Empty for the owner.
     entity = models.TextField(blank=True)
@@ -76,12 +86,24 @@ class Fact(Record):
     confidence = models.FloatField(null=True)
     valid_until = models.TextField(blank=True)
     expires_at = models.DateTimeField(null=True)
+    # YYYY, YYYY-MM or YYYY-MM-DD. If the page gives none, the day on which it first said this.
+    since = models.CharField(max_length=10)
+    # Empty unless it is a past fact, whose tier is always private.
+    ended = models.CharField(max_length=10, blank=True)
+    always = models.BooleanField(default=False)
+    # Only if the page gives one.
+    topic = models.TextField(blank=True)
+    project = models.TextField(blank=True)
+    # Put in a sensitive source for an agent, and not yet reviewed by the owner.
+    filed = models.BooleanField(default=False)
     # Hashes that ignore case and spacing: of the entity, of the entity and statement, of the entity and key.
+    # The last two include the project.
     subject = models.CharField(max_length=32)
     claim = models.CharField(max_length=32)
     slot = models.CharField(max_length=32, blank=True)
 
-    objects = FactQuerySet.as_manager()
+    objects = UnendedFacts()
+    with_past = FactQuerySet.as_manager()
 
     class Meta:
         constraints = [RowPolicy(), models.UniqueConstraint(fields=["owner", "public_id"], name="fact_unique")]

@@ -1,8 +1,6 @@
-"""Writes all that is read from a page's text, touching only the rows that differ."""
+"""Saves a page with all that is read from its text, doing work in step with what changed."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from datetime import date, datetime, time
-from typing import TypeVar
+from collections.abc import Callable, Mapping
 
 from django.db.models import QuerySet
 
@@ -13,13 +11,11 @@ from contexts.core.sql_cache import compiled
 from contexts.core.sql_cache.save import insert, save
 from contexts.core.tokens import count_tokens
 from contexts.core.vector import Vector
-from contexts.kinds.pages.deduplication import claim_of, digest_of, slot_of, subject_of
-from contexts.kinds.pages.models import Fact, Link, Page, Record, TimelineEntry
-from contexts.kinds.pages.text import expiry_of, hash_of, read
+from contexts.kinds.pages.models import Fact, Link, Page, TimelineEntry
+from contexts.kinds.pages.records import sync_facts, sync_timeline
+from contexts.kinds.pages.search_entries import fact_entry, prose_entries, timeline_entry
+from contexts.kinds.pages.text import hash_of, read
 from contexts.search.index import Entry, drop_item, index_item
-
-ParsedT = TypeVar("ParsedT", grammar.Fact, grammar.TimelineEntry)
-RecordT = TypeVar("RecordT", bound=Record)
 
 # Says whether moderators have hidden a page that has this text.
 Screen = Callable[[Page, grammar.Document], bool]
@@ -32,9 +28,42 @@ def screen_pages(screen: Screen) -> None:
     _screens.append(screen)
 
 
-def project(page: Page, *, author: Actor | None, vectors: Mapping[str, Vector] | None = None) -> None:
-    """Save the page with everything that follows from `page.markdown`."""
-    document = read(page.markdown)
+def project(
+    page: Page, *, author: Actor | None, vectors: Mapping[str, Vector] | None = None, previous: str | None = None
+) -> None:
+    """Save the page with everything that follows from `page.markdown`.
+
+    `previous` is the text that it was last saved with. Without it, every stored row is checked.
+    """
+    document, old_key, is_new = read(page.markdown), page.projection_key, page.pk is None
+    _fill_columns(page, document)
+    save(page)
+    if previous is not None and page.projection_key == old_key:
+        _project_changes(page, read(previous), document, author, vectors)
+        return
+    stored: list[str] | None = [] if is_new else None
+    facts = sync_facts(page, document.facts_by_id.values(), replacing=stored, author=author)
+    timeline = sync_timeline(page, document.timeline, replacing=stored, author=author)
+    if document.links or not is_new:
+        _sync_links(page, document)
+    entries = [*prose_entries(page, document), *_record_entries(page, facts, timeline)]
+    index_item(page.owner_id, page.public_id, source=page.source, tier=page.tier, entries=entries, vectors=vectors)
+
+
+def reproject(page: Page) -> None:
+    """Check every stored row, keeping who wrote it and when."""
+    project(page, author=None)
+
+
+def unproject(page: Page) -> None:
+    for model in (Fact, TimelineEntry, Link):
+        model._base_manager.filter(page=page).delete()
+    drop_item(page.owner_id, page.public_id)
+    page.projection_key = ""
+    Page.with_deleted.filter(pk=page.pk).update(projection_key="")
+
+
+def _fill_columns(page: Page, document: grammar.Document) -> None:
     page.slug = page.public_id.partition("/")[2]
     page.hash = hash_of(page.markdown)
     tier = Tier.named(document.tier)
@@ -47,30 +76,41 @@ def project(page: Page, *, author: Actor | None, vectors: Mapping[str, Vector] |
     page.pinned = document.pinned
     page.prose = _prose(document)
     page.prose_tokens = count_tokens(page.prose)
-    had_rows = page.pk is not None
-    save(page)
-    if had_rows or document.facts:
-        _sync_records(Fact, page, document.facts, _fact_row, author)
-    if had_rows or document.timeline:
-        _sync_records(TimelineEntry, page, document.timeline, _entry_row, author)
-    if had_rows or document.links:
-        _sync_links(page, document)
-    entries = _entries(page, document)
-    index_item(page.owner_id, page.public_id, source=page.source, tier=page.tier, entries=entries, vectors=vectors)
+    shared = grammar.without_past_facts(page.markdown) if page.tier < Tier.PRIVATE else page.markdown
+    page.hash_without_past = "" if shared == page.markdown else hash_of(shared)
+    page.projection_key = hash_of(f"{page.public_id}\n{page.tier}\n{page.title}")
 
 
-def reproject(page: Page) -> None:
-    """Trust none of the stored rows: write each afresh, keeping only who wrote it and when."""
-    project(page, author=None)
-    document = read(page.markdown)
-    _rewrite_records(Fact, page, document.facts, _fact_row)
-    _rewrite_records(TimelineEntry, page, document.timeline, _entry_row)
+def _project_changes(
+    page: Page, old: grammar.Document, new: grammar.Document, author: Actor | None, vectors: Mapping[str, Vector] | None
+) -> None:
+    gone_facts, new_facts = grammar.changed_facts(old, new)
+    fact_ids = [f"{page.public_id}#{fact.id}" for fact in gone_facts]
+    facts = sync_facts(page, new_facts, replacing=fact_ids, author=author)
+
+    old_timeline, new_timeline = ({entry.id: entry for entry in document.timeline} for document in (old, new))
+    entry_ids = [f"{page.public_id}#{id}" for id in old_timeline if id not in new_timeline]
+    added = [entry for id, entry in new_timeline.items() if id not in old_timeline]
+    timeline = sync_timeline(page, added, replacing=entry_ids, author=author)
+
+    if old.links != new.links:
+        _sync_links(page, new)
+    entries, replacing = _record_entries(page, facts, timeline), [*fact_ids, *entry_ids]
+    if (old.sections, old.tags, old.comments) != (new.sections, new.tags, new.comments):
+        entries, replacing = [*prose_entries(page, new), *entries], [page.public_id, *replacing]
+    index_item(
+        page.owner_id,
+        page.public_id,
+        source=page.source,
+        tier=page.tier,
+        entries=entries,
+        vectors=vectors,
+        replacing=replacing,
+    )
 
 
-def unproject(page: Page) -> None:
-    for model in (Fact, TimelineEntry, Link):
-        model._base_manager.filter(page=page).delete()
-    drop_item(page.owner_id, page.public_id)
+def _record_entries(page: Page, facts: list[Fact], timeline: list[TimelineEntry]) -> list[Entry]:
+    return [*(fact_entry(page, fact) for fact in facts), *(timeline_entry(page, entry) for entry in timeline)]
 
 
 def _prose(document: grammar.Document) -> str:
@@ -86,67 +126,6 @@ def _prose(document: grammar.Document) -> str:
     return "\n".join(paragraphs)
 
 
-def _sync_records(
-    model: type[RecordT],
-    page: Page,
-    parsed: Sequence[ParsedT],
-    make: Callable[[Page, ParsedT], RecordT],
-    author: Actor | None,
-) -> None:
-    wanted = {digest_of(record): record for record in parsed}
-    stored = _stored_records(page, model=model)
-    if gone := [pk for pk, digest, _tier in stored if wanted.pop(digest, None) is None]:
-        model._base_manager.filter(page=page, pk__in=gone).delete()
-    if any(tier != page.tier for _pk, _digest, tier in stored):
-        model._base_manager.filter(page=page).update(tier=page.tier)
-    insert([_placed(make(page, record), page, record, author) for record in wanted.values()])
-
-
-@compiled
-def _stored_records(page: Page, *, model: type[Record]) -> QuerySet[Record, tuple[int, str, int]]:
-    return model._base_manager.filter(page=page).values_list("pk", "digest", "tier")
-
-
-def _rewrite_records(
-    model: type[RecordT], page: Page, parsed: Sequence[ParsedT], make: Callable[[Page, ParsedT], RecordT]
-) -> None:
-    kept = {"id", "owner", "public_id", "author", "stated_at"}
-    model._base_manager.bulk_create(
-        [_placed(make(page, record), page, record, None) for record in parsed],
-        batch_size=1000,
-        update_conflicts=True,
-        unique_fields=["owner", "public_id"],
-        update_fields=[field.name for field in model._meta.fields if field.name not in kept],
-    )
-
-
-def _placed(row: RecordT, page: Page, record: ParsedT, author: Actor | None) -> RecordT:
-    row.owner_id, row.page, row.source, row.tier = page.owner_id, page, page.source, page.tier
-    row.public_id, row.digest = f"{page.public_id}#{record.id}", digest_of(record)
-    row.author, row.stated_at = author, page.updated_at
-    return row
-
-
-def _fact_row(page: Page, fact: grammar.Fact) -> Fact:
-    subject = subject_of(page.owner, fact.entity)
-    return Fact(
-        entity=fact.entity,
-        statement=fact.statement,
-        key=fact.key,
-        quote=fact.quote,
-        confidence=fact.confidence,
-        valid_until=fact.valid_until or "",
-        expires_at=expiry_of(fact, page.owner.zone),
-        subject=subject,
-        claim=claim_of(subject, fact.statement),
-        slot=slot_of(subject, fact.key),
-    )
-
-
-def _entry_row(page: Page, entry: grammar.TimelineEntry) -> TimelineEntry:
-    return TimelineEntry(date=entry.date, title=entry.title, detail=entry.detail)
-
-
 def _sync_links(page: Page, document: grammar.Document) -> None:
     targets = list(dict.fromkeys(f"{link.source or page.source}/{link.slug}" for link in document.links))
     if _stored_targets(page) != targets:
@@ -157,30 +136,3 @@ def _sync_links(page: Page, document: grammar.Document) -> None:
 @compiled
 def _stored_targets(page: Page) -> QuerySet[Link, str]:
     return Link.objects.filter(page=page).order_by("pk").values_list("target", flat=True)
-
-
-def _entries(page: Page, document: grammar.Document) -> Iterator[Entry]:
-    """What search finds. Whatever the cleaned form leaves out is indexed apart, as private."""
-    item, title, zone = page.public_id, page.title, page.owner.zone
-    for headings, text in document.sections or [((), "")]:
-        heading = " › ".join(heading for heading in headings if heading != title)
-        yield Entry(id=item, kind="page", text=text, title=title, heading=heading)
-    for aside in filter(None, (", ".join(document.tags), *document.comments)):
-        yield Entry(id=item, kind="page", text=aside, title=title, private=True)
-    for fact in document.facts:
-        yield Entry(
-            id=f"{item}#{fact.id}",
-            kind="fact",
-            text=f"{fact.entity}: {fact.statement}" if fact.entity else fact.statement,
-            title=title,
-            heading=fact.key,
-            expires_at=expiry_of(fact, zone),
-        )
-    for entry in document.timeline:
-        yield Entry(
-            id=f"{item}#{entry.id}",
-            kind="timeline",
-            text=" | ".join(filter(None, (entry.date, entry.title, entry.detail))),
-            title=title,
-            occurred_at=datetime.combine(date.fromisoformat(f"{entry.date}-01-01"[:10]), time(12), zone),
-        )

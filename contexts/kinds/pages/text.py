@@ -8,6 +8,7 @@ from functools import lru_cache
 from django.conf import settings
 from django.utils import timezone
 
+from accounts.models import User
 from contexts import grammar
 from contexts.core.arguments import require_text
 from contexts.core.names import grammar_refusals
@@ -45,6 +46,10 @@ def read_new(markdown: str) -> grammar.Document:
             max_depth=settings.ONESELF_FRONTMATTER_DEPTH,
         )
     return read(markdown)
+
+
+def today(owner: User) -> str:
+    return str(timezone.localdate(timezone=owner.zone))
 
 
 def expiry_of(fact: grammar.Fact, zone: tzinfo) -> datetime | None:

@@ -7,7 +7,8 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.errors import NotFound
-from contexts.core.access import Access
+from contexts import grammar
+from contexts.core.access import Access, Tier
 from contexts.core.sql_cache import compiled
 from contexts.kinds.pages.models import Fact, Page
 from contexts.kinds.pages.text import cleaned, hash_of, read_head
@@ -17,9 +18,12 @@ def visible_pages(access: Access) -> QuerySet[Page]:
     return access.visible(Page.objects.all())
 
 
-def visible_facts(access: Access, *, include_expired: bool = True) -> QuerySet[Fact]:
-    facts = Fact.objects.all()
-    return access.visible(facts if include_expired and not access.is_guest else facts.current())
+def visible_facts(
+    access: Access, *, include_expired: bool = True, include_past: bool = False, any_project: bool = False
+) -> QuerySet[Fact]:
+    facts = Fact.with_past.all() if include_past else Fact.objects.all()
+    visible = access.visible(facts if include_expired and not access.is_guest else facts.current())
+    return visible if any_project else visible.filter(access.project_filter)
 
 
 def find_page(access: Access, item: str) -> Page | None:
@@ -54,9 +58,18 @@ class Shown:
     frontmatter: dict[str, Any]
 
 
+def agent_text(access: Access, page: Page) -> str:
+    """The stored text, without its past facts for an agent that cannot see the private tier."""
+    return page.markdown if agent_hash(access, page) == page.hash else grammar.without_past_facts(page.markdown)
+
+
+def agent_hash(access: Access, page: Page) -> str:
+    return page.hash if access.sees(page.source, Tier.PRIVATE) else page.hash_without_past or page.hash
+
+
 def shown_to(access: Access, page: Page) -> Shown:
     if not access.is_guest:
-        return Shown(page.markdown, page.hash, read_head(page.markdown).frontmatter)
+        return Shown(agent_text(access, page), agent_hash(access, page), read_head(page.markdown).frontmatter)
     markdown = cleaned(page.markdown, access.owner.zone)
     # The stored hash would let a guest confirm a guess at what was left out.
     return Shown(markdown, hash_of(markdown), {})

@@ -29,7 +29,7 @@ def is_confirmed(access: Access, fact: Fact) -> bool:
 
 
 def require_fact(access: Access, id: str) -> Fact:
-    fact = visible_facts(access).filter(public_id=id).first()
+    fact = visible_facts(access, include_past=True).filter(public_id=id).first()
     if fact is None:
         raise NotFound(_("That fact has been forgotten or moved."))
     return fact

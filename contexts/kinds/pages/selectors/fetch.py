@@ -20,7 +20,7 @@ def fetch_page_or_record(access: Access, id: str) -> Fetched:
         return _fetched(access, page, page.public_id, shown.markdown, about)
     if page is not None:
         full_id = f"{page.public_id}#{record}"
-        if fact := visible_facts(access).filter(public_id=full_id).first():
+        if fact := visible_facts(access, include_past=True, any_project=True).filter(public_id=full_id).first():
             details = {
                 "kind": "fact",
                 "entity": fact.entity or access.owner.handle,
@@ -28,9 +28,14 @@ def fetch_page_or_record(access: Access, id: str) -> Fetched:
                 "confidence": fact.confidence,
                 "valid_until": fact.valid_until or None,
                 "expired": fact.is_expired,
+                "since": fact.since,
+                "ended": fact.ended or None,
+                "always": fact.always,
+                "project": fact.project or None,
                 "quote": None if access.is_guest else fact.quote or None,
             }
-            return _fetched(access, page, full_id, fact.statement, details)
+            text = f"{fact.statement} (past: ended {fact.ended})" if fact.ended else fact.statement
+            return _fetched(access, page, full_id, text, details)
         if entry := access.visible(TimelineEntry.objects.filter(public_id=full_id)).first():
             text = " | ".join(filter(None, (entry.date, entry.title, entry.detail)))
             return _fetched(access, page, full_id, text, {"kind": "timeline", "date": entry.date})

@@ -14,7 +14,7 @@ from contexts.core.names import clean_name
 from contexts.core.results import Internal, Listing, Result, Seen
 from contexts.kinds.pages.models import Page
 from contexts.kinds.pages.names import PageName, page_id
-from contexts.kinds.pages.visibility import require_page, shown_to, tags_shown, visible_pages
+from contexts.kinds.pages.visibility import agent_hash, require_page, shown_to, tags_shown, visible_pages
 
 MOST_SLUGS = 1000
 
@@ -138,7 +138,7 @@ def _listed(access: Access, pages: QuerySet[Page], limit: int, cursor: str | Non
             title=page.title,
             visibility=Tier(page.tier).slug,
             tags=tags_shown(access, page),
-            hash=None if access.is_guest else page.hash,
+            hash=None if access.is_guest else agent_hash(access, page),
             updated_at=page.updated_at,
             seen=Seen(page.public_id, page.hash),
         )

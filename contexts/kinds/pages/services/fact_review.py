@@ -1,4 +1,4 @@
-"""What the owner does about one fact: confirm it, correct it or move it."""
+"""What the owner does about one fact: confirm, correct, end, bring back, mark or move it."""
 
 from dataclasses import replace
 from datetime import timedelta
@@ -15,8 +15,9 @@ from contexts.core.access import Access
 from contexts.core.names import grammar_refusals
 from contexts.kinds.pages.models import Fact
 from contexts.kinds.pages.selectors.fact_review import CERTAIN, is_due, require_fact
+from contexts.kinds.pages.services.fact_edits import FactEdits
 from contexts.kinds.pages.services.pages import Draft
-from contexts.kinds.pages.text import read
+from contexts.kinds.pages.text import read, today
 from contexts.kinds.pages.visibility import visible_facts
 
 RENEWAL = timedelta(days=365)
@@ -40,6 +41,32 @@ def correct_fact(access: Access, *, id: str, statement: str, entity: str, key: s
     _rewrite(access, fact, action="correct_fact", **fields)
 
 
+def end_fact(access: Access, *, id: str, on: str | None = None) -> None:
+    """Keep it as a past fact. `on` is YYYY, YYYY-MM or YYYY-MM-DD, and today by default."""
+    fact = _locked(access, id)
+    _rewrite(access, fact, action="end_fact", ended=on or fact.ended or max(today(access.owner), fact.since))
+
+
+def bring_back_fact(access: Access, *, id: str) -> None:
+    """Make a past fact current again. The fact that has its key now is ended, since a key has one value."""
+    fact = _locked(access, id)
+    if not fact.ended:
+        return
+    current = visible_facts(access).filter(source=fact.source)
+    if current.filter(claim=fact.claim).exists():
+        raise Conflict(_("A current fact already says this."))
+    edits = FactEdits(access)
+    for holder in current.filter(slot=fact.slot).exclude(slot=""):
+        edits.end(holder, on=max(today(access.owner), holder.since))
+    edits.replace(fact, replace(edits.as_written(fact), ended=None))
+    edits.commit(action="bring_back_fact")
+
+
+def set_always(access: Access, *, id: str, always: bool) -> None:
+    """Whether every agent gets it in its briefing, whatever the task."""
+    _rewrite(access, _locked(access, id), action="set_always", always=always)
+
+
 def move_fact(access: Access, *, id: str, to: str) -> None:
     """To the page `to`, which is made if need be. The fact keeps its author."""
     fact = _locked(access, id)
@@ -50,7 +77,7 @@ def move_fact(access: Access, *, id: str, to: str) -> None:
     if visible_facts(access).filter(page=target.page, claim=fact.claim).exists():
         raise Conflict(_("That page already says this. Forget one of the two instead."))
     moving = _as_written(origin, fact)
-    if any(other.id == moving.id for other in read(there).facts):
+    if moving.id in read(there).facts_by_id:
         moving = replace(moving, id=grammar.new_fact_id())
     with grammar_refusals():
         texts = grammar.remove_fact(origin.text, fact.short_id), grammar.add_fact(there, moving)
@@ -65,10 +92,10 @@ def _locked(access: Access, id: str) -> Fact:
 
 
 def _as_written(draft: Draft, fact: Fact) -> grammar.Fact:
-    return next(written for written in read(draft.text).facts if written.id == fact.short_id)
+    return replace(read(draft.text).facts_by_id[fact.short_id], since=fact.since)
 
 
 def _rewrite(access: Access, fact: Fact, *, action: str, **fields: Any) -> None:
-    draft = Draft.open(access, fact.item)
-    changed = replace(_as_written(draft, fact), **fields)
-    draft.change(lambda text: grammar.replace_fact(text, fact.short_id, changed), action=action)
+    edits = FactEdits(access)
+    edits.replace(fact, replace(edits.as_written(fact), **fields))
+    edits.commit(action=action)

@@ -11,7 +11,7 @@ from contexts.core.access import Access
 from contexts.core.names import grammar_refusals
 from contexts.kinds.pages.kind import page_state
 from contexts.kinds.pages.models import Fact, Link, TimelineEntry
-from contexts.kinds.pages.projection import RecordT
+from contexts.kinds.pages.records import RecordT
 from contexts.kinds.pages.selectors.moves import MOVE_PAGE
 from contexts.kinds.pages.services.pages import Draft
 from contexts.kinds.pages.text import read
@@ -44,7 +44,7 @@ def move_page(access: Access, *, item: str, to: str) -> int:
     # Whoever may write to a source may read its history, so earlier versions never cross into another.
     if new.source == old.source:
         Change.objects.applied().filter(owner=access.owner, item=item).exclude(action=MOVE_PAGE).update(item=to)
-    facts, entries = list(old.page.fact_set.all()), list(old.page.timelineentry_set.all())
+    facts, entries = list(Fact.with_past.filter(page=old.page)), list(old.page.timelineentry_set.all())
     commit(access, edits, action=MOVE_PAGE)
     _keep_authors(access.owner, Fact, facts, to)
     _keep_authors(access.owner, TimelineEntry, entries, to)

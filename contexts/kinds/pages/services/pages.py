@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import Conflict, Invalid, Refusal
 from accounts.quotas import lock_account
+from contexts import grammar
 from contexts.changes.services.commit import Outcome, commit
 from contexts.core.access import Access, Level
 from contexts.core.arguments import Arguments, require_batch
@@ -19,7 +20,7 @@ from contexts.kinds.pages.kind import PAGE, page_state
 from contexts.kinds.pages.models import Page
 from contexts.kinds.pages.names import page_id
 from contexts.kinds.pages.text import read, read_head, read_new
-from contexts.kinds.pages.visibility import find_page, no_such_page
+from contexts.kinds.pages.visibility import agent_hash, agent_text, find_page, no_such_page
 
 MOST_REPLACEMENTS = 200
 
@@ -74,10 +75,15 @@ class Draft:
     def text(self) -> str:
         if self.page is None:
             raise no_such_page(self.item)
-        return self.page.markdown
+        return agent_text(self.access, self.page)
 
     def edit_to(self, markdown: str) -> Edit:
-        return self.edit_to_state(page_state(markdown, self._attached(read_new(markdown).files)))
+        files = self._attached(read_new(markdown).files)
+        if self.page:
+            with grammar_refusals():
+                # Puts back the past facts that `text` left out.
+                markdown = grammar.merge(self.text, self.page.markdown, markdown)
+        return self.edit_to_state(page_state(markdown, files))
 
     def edit_to_state(self, state: State | None) -> Edit:
         return Edit(PAGE, self.item, self.source, PAGE.state_of(self.page) if self.page else None, state)
@@ -102,11 +108,13 @@ class Draft:
         standing = edit.after if outcome.status == "saved" else edit.before
         hash = None if standing is None else PAGE.version(standing)
         seen = None if self.page is None and standing is None else Seen(self.item, hash or "")
+        if self.page and outcome.status != "saved":
+            hash = agent_hash(self.access, self.page)
         return {"source": self.source, "slug": self.item.partition("/")[2], "hash": hash, "seen": seen}
 
     def require_hash(self, hash: str) -> None:
         """An empty hash expects no page."""
-        if hash != (self.page.hash if self.page else ""):
+        if hash != (agent_hash(self.access, self.page) if self.page else ""):
             raise Conflict(
                 _("“%(page)s” is not the version that this hash names. Read it again and redo the change.")
                 % {"page": self.item}
@@ -171,7 +179,7 @@ def delete_page(access: Access, *, source: str, slug: str) -> PageWritten:
 
 def _require_safe_overwrite(draft: Draft, markdown: str, hash: str | None) -> None:
     # A retry of a write that went through carries a stale hash, and is no conflict.
-    if draft.page and draft.page.markdown == markdown:
+    if draft.page and draft.text == markdown:
         return
     if hash is not None:
         draft.require_hash(hash)

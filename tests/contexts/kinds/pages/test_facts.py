@@ -41,7 +41,8 @@ def test_a_keyed_fact_is_replaced_where_it_stands(me):
     page = {"source": "profile", "slug": "places"}
     first = me.get_versions(**page)["versions"][-1]["hash"]
     assert "Lives in Oslo" in me.get_versions(**page, hash=first)["markdown"]
-    assert me.search(query="Oslo")["results"] == []
+    assert me.recall(query="Oslo")["facts"] == []
+    assert statements(me, query="Oslo", include_past=True) == ["Lives in Oslo"]
 
 
 def test_a_date_lasts_through_that_day_where_the_owner_lives(db):

@@ -25,7 +25,7 @@ ids = st.sampled_from(["one", "two", "three"])
 small_edits = st.one_of(
     calls("remember", statement=words, id=ids, key=st.sampled_from(["", "home"])),
     calls("remember", statement=words, valid_until=st.just("2020-01-01")),
-    calls("forget", id=ids),
+    calls("forget", id=ids, outcome=st.sampled_from(["wrong", "ended"])),
     calls("add_tag", tag=words),
     calls("remove_tag", tag=words),
     calls("add_timeline_entry", date=st.just("2024-06"), title=words),
@@ -45,7 +45,9 @@ def projections(owner):
     volatile = {"id", "author", "stated_at"}
     with owner_scope(owner.pk):
         return [
-            sorted(map(repr, model.objects.values(*(f.name for f in model._meta.fields if f.name not in volatile))))
+            sorted(
+                map(repr, model._base_manager.values(*(f.name for f in model._meta.fields if f.name not in volatile)))
+            )
             for model in (Page, Fact, TimelineEntry, Link, Passage)
         ]
 

@@ -1,0 +1,141 @@
+"""What a new fact does to those already there: it repeats one, ends some, or turns out to be older than they are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from django.db.models import QuerySet
+
+from contexts import grammar
+from contexts.core.access import Access
+from contexts.core.results import Seen
+from contexts.core.sql_cache import compiled
+from contexts.kinds.pages.deduplication import claim_of, slot_of, subject_of
+from contexts.kinds.pages.models import Fact
+from contexts.kinds.pages.services.fact_destination import Destination
+from contexts.kinds.pages.services.fact_edits import FactEdits
+from contexts.kinds.pages.text import today
+from contexts.kinds.pages.visibility import visible_facts
+
+
+@dataclass
+class Succession:
+    # The full id of the new fact, or of the one that it repeats.
+    id: str = ""
+    ended: list[Fact] = field(default_factory=list)
+    # Current facts that are dated after the new one, which therefore does not end them.
+    later: list[Fact] = field(default_factory=list)
+    # Other answers under the same key, in other sources.
+    rivals: list[Fact] = field(default_factory=list)
+    repeated: Fact | None = None
+
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            *(
+                f"{row.public_id} holds since {row.since}, which is later, so it stays current. "
+                "If the new fact is the current one, remember it again without `since`."
+                for row in self.later
+            ),
+            *(
+                f"The key “{row.key}” has another value in the source “{row.source}”: {row.public_id}. "
+                "If that no longer holds, forget it with outcome “ended”."
+                for row in self.rivals
+            ),
+        ]
+
+    @property
+    def seen(self) -> list[Seen]:
+        return [Seen(row.public_id) for row in (self.repeated, *self.ended, *self.later, *self.rivals) if row]
+
+
+def record_fact(
+    edits: FactEdits, fact: grammar.Fact, destination: Destination, *, replaced: Sequence[Fact], has_own_id: bool
+) -> Succession:
+    """Make the edits that `remember` stands for. `fact.since` is None if the caller gave no date."""
+    access, source = destination.access, destination.source
+    subject = subject_of(access.owner, fact.entity)
+    claim = claim_of(subject, fact.statement, project=fact.project)
+    slot = slot_of(subject, fact.key, project=fact.project)
+    same_key = _facts_with(access, slot, field="slot") if slot else []
+    same_claim = [row for row in _facts_with(access, claim, field="claim") if row.source == source]
+    holder = next((row for row in same_key if row.source == source and not row.ended), None)
+    repeated = next((row for row in ([holder] if holder else same_claim) if row.claim == claim and not row.ended), None)
+
+    outdated = [row for row in dict.fromkeys([holder, *replaced]) if row and row != repeated and not row.ended]
+    since = fact.since or today(access.owner)
+    result = Succession(repeated=repeated)
+    result.later = [row for row in outdated if _is_earlier(since, row.since)]
+    result.ended = [row for row in outdated if row not in result.later]
+    result.rivals = [
+        row for row in same_key if row.source != source and row.claim != claim and not row.ended and row not in outdated
+    ]
+    # The value of a key keeps one id, so a caller can hold on to it.
+    kept = holder if holder in result.ended and holder not in replaced and not result.later else None
+
+    if repeated:
+        result.id = _repeat(edits, repeated, fact, slot=slot, has_own_id=has_own_id)
+    elif result.later:
+        result.repeated = next((row for row in same_claim if row.ended and row.since == since), None)
+        successors = [*result.later, *(row for row in same_key if row.source == source)]
+        ended = min(row.since for row in successors if _is_earlier(since, row.since))
+        past = replace(fact, since=since, ended=ended)
+        result.id = result.repeated.public_id if result.repeated else _add(edits, past, destination)
+    elif kept:
+        result.id = _succeed(edits, kept, replace(fact, id=fact.id if has_own_id else kept.short_id, since=since))
+    else:
+        result.id = _add(edits, replace(fact, since=since), destination)
+    for row in result.ended:
+        if row != kept:
+            edits.end(row, on=since)
+    return result
+
+
+@compiled
+def _facts_with(access: Access, value: str, *, field: str) -> QuerySet[Fact]:
+    return visible_facts(access, include_past=True).filter(**{field: value}).order_by("pk")
+
+
+def _is_earlier(date: str, other: str) -> bool:
+    """A year is neither earlier nor later than a day in it."""
+    return date[: len(other)] < other[: len(date)]
+
+
+def _add(edits: FactEdits, fact: grammar.Fact, destination: Destination) -> str:
+    if destination.is_default_page:
+        return edits.add_where_room(destination.item, fact)
+    return edits.add(destination.item, fact)
+
+
+def _succeed(edits: FactEdits, old: Fact, new: grammar.Fact) -> str:
+    past = replace(edits.as_written(old), id=grammar.new_fact_id(), was=old.short_id, ended=new.since)
+    id = edits.replace(old, replace(new, always=new.always or old.always, topic=new.topic or old.topic))
+    edits.add_beside(old, past)
+    return id
+
+
+def _repeat(edits: FactEdits, old: Fact, new: grammar.Fact, *, slot: str, has_own_id: bool) -> str:
+    """Saying the same thing again changes the fact only if it also says something new about it."""
+    is_backdated = new.since is not None and _is_earlier(new.since, old.since)
+    if not (
+        is_backdated
+        or (old.is_expired and new.valid_until != old.valid_until)
+        or new.valid_until not in (None, old.valid_until)
+        or new.confidence not in (None, old.confidence)
+        or (new.always and not old.always)
+        or new.topic not in ("", old.topic)
+        or slot not in ("", old.slot)
+    ):
+        return old.public_id
+    renewed = replace(
+        new,
+        id=new.id if has_own_id else old.short_id,
+        key=new.key or old.key,
+        quote=new.quote or old.quote,
+        confidence=old.confidence if new.confidence is None else new.confidence,
+        valid_until=new.valid_until or (None if old.is_expired else old.valid_until or None),
+        since=new.since if is_backdated else old.since,
+        always=new.always or old.always,
+        topic=new.topic or old.topic,
+        filed=old.filed,
+    )
+    return edits.replace(old, renewed)
