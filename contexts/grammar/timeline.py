@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from . import frontmatter
 from .dates import clean_date, read_date
-from .errors import GrammarError, gettext_noop, one_line
-from .lines import Line, Part, escape, unescape
+from .errors import GrammarError, excerpt, gettext_noop, one_line
+from .lines import Line, Part, escape, scan, unescape
 
 _BAR = re.compile("[|｜]")
 _BULLET = re.compile(r"\A\s*+[-*+]\s")
@@ -54,3 +55,15 @@ def write_entry(*, date: str, title: str, detail: str) -> str:
     if _BAR.search(title):
         raise GrammarError(gettext_noop("A timeline title cannot hold “|”. Move that part to the detail."))
     return "- " + " | ".join(escape(cell) for cell in (date, title, detail) if cell)
+
+
+def replace_entry(text: str, entry_id: str, written: str) -> str:
+    """Put a line from `write_entry` in the entry's place. An empty one removes the entry."""
+    page = frontmatter.split(text)
+    lines = scan(page.body)
+    entries = find_entries(lines)
+    places = {entry.id: index for index, entry in zip(entries, numbered(entries.values()), strict=True)}
+    if entry_id not in places:
+        raise GrammarError(gettext_noop("This page has no timeline entry “%(id)s”."), id=excerpt(entry_id))
+    edited = (line.rewritten(written) if index == places[entry_id] else line.raw for index, line in enumerate(lines))
+    return page.with_body("".join(edited))

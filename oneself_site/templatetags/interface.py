@@ -13,9 +13,12 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from contexts.core.access import Tier
+from accounts.models import User
+from accounts.tenancy import owner_scope
+from contexts.changes.selectors.suggestions import waiting
+from contexts.core.access import Access, Tier
 from contexts.core.markdown import render_markdown
-from oneself_site import navigation
+from oneself_site.navigation import Navigation, navigation_for
 
 register = template.Library()
 
@@ -64,13 +67,12 @@ def when(moment: datetime | None) -> str:
     return format_html('<time datetime="{}" title="{}">{}</time>', local.isoformat(), exact, text)
 
 
-@register.inclusion_tag("components/sidebar.html", takes_context=True)
-def sidebar(context: template.RequestContext) -> dict[str, Any]:
-    request = context["request"]
-    sections = navigation.sections_for(request.user)
-    return {
-        "request": request,
-        "sections": sections,
-        "current_url": navigation.nearest_url(sections, request.path),
-        "in_account": request.path.startswith(("/accounts/", "/app/account/")),
-    }
+@register.simple_tag(takes_context=True)
+def navigation(context: template.RequestContext) -> Navigation:
+    return navigation_for(context["request"].user, context["request"].path)
+
+
+@register.simple_tag
+def inbox_count(owner: User) -> int:
+    with owner_scope(owner.pk):
+        return waiting(Access.of_owner(owner)).count()

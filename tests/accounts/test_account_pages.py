@@ -44,7 +44,7 @@ def test_chinese_fits_too(open_page, owner):
 def test_a_phone_gets_the_navigation_from_a_button(page):
     page.set_viewport_size(NARROW)
     page.goto("/app/account/")
-    link = page.get_by_role("link", name="Timeline")
+    link = page.get_by_role("link", name="Journal")
     expect(link).to_be_hidden()
     page.get_by_role("button", name="Menu").press("Enter")
     expect(link).to_be_visible()

@@ -50,6 +50,8 @@ class Question(SourcedModel):
     status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
     # Set when the person closes it on the web: until then, the agent learns how by asking again, once.
     collect_by = models.DateTimeField(null=True)
+    # What the person typed when they gave no answer. It is kept only until the agent collects it.
+    remark = models.TextField(blank=True, default="")
     stored = models.JSONField(null=True)
     question_key = models.BigIntegerField()
     # Of the question, its scope, its key and its labels together.

@@ -55,6 +55,8 @@ class Decision(Written):
     answer_url: str
     choice: str | None = None
     own_words: bool = False
+    # With `rethink` or `declined`, what the person typed beside it.
+    note: str | None = None
     # With `history`, the choice that gave the answer.
     original: Preference | None = None
     # Related choices, closest first.

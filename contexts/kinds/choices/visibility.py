@@ -28,3 +28,7 @@ def questions_of(access: Access) -> QuerySet[Question]:
     """Newest first. An agent reaches only those that it asked."""
     questions = access.visible(Question.objects.filter(asked_at__gt=timezone.now() - QUESTION_LIFETIME))
     return (questions if access.is_owner else questions.filter(asked_by=access.author)).order_by("-pk")
+
+
+def open_questions(access: Access) -> QuerySet[Question]:
+    return questions_of(access).filter(status=Question.Status.OPEN)

@@ -24,7 +24,7 @@ from contexts.kinds.choices.services.preferences import (
 )
 from contexts.kinds.choices.services.questions import in_order
 from contexts.kinds.choices.state import DECLINE, RETHINK
-from contexts.kinds.choices.visibility import get_choice, questions_of, visible_choices
+from contexts.kinds.choices.visibility import get_choice, open_questions, visible_choices
 from contexts.web.choices.forms import OWN_WORDS, AnswerForm, RulesForm, ThresholdsForm
 from contexts.web.decorators import owner_view
 
@@ -44,7 +44,7 @@ def preferences(request: HttpRequest, access: Access) -> HttpResponseBase:
     if words := request.GET.get("words", "").strip():
         fields = ("question", "scope", "answer__choice", "answer__note")
         choices = choices.filter(Q(*((f"stored__{field}__icontains", words) for field in fields), _connector=Q.OR))
-    waiting = questions_of(access).filter(status=Question.Status.OPEN).select_related("asked_by").defer("vector")
+    waiting = open_questions(access).select_related("asked_by").defer("vector")
     context = {
         "paged": paginate(request, choices),
         "words": words,
@@ -110,7 +110,8 @@ def answer(request: HttpRequest, access: Access, id: str) -> HttpResponseBase:
         }
         return render(request, "choices/closed.html", context, status=409 if request.method == "POST" else 200)
     if (instead := request.POST.get("instead")) in (RETHINK, DECLINE):
-        record_choice(access, id=id, choice=str(instead))
+        typed = (request.POST.get(name, "").replace("\r\n", "\n").strip() for name in ("own_words", "note"))
+        record_choice(access, id=id, choice=str(instead), note="\n".join(filter(None, typed)))
         return redirect("choices:answer", id)
     closest = choices.filter(public_id=question.closest).first()
     form = AnswerForm(request.POST or None, options=in_order(question.asking, closest))

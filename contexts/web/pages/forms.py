@@ -7,8 +7,9 @@ from django.db import transaction
 from django.http import HttpRequest, QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from accounts.errors import Refusal
-from contexts.core.access import Access
+from accounts.errors import Conflict, Refusal
+from contexts.core.access import Access, Tier
+from contexts.kinds.pages.models import Page
 
 
 @contextmanager
@@ -19,6 +20,17 @@ def refusal_shown_in(form: forms.Form) -> Iterator[None]:
             yield
     except Refusal as refusal:
         form.add_error(None, refusal.message)
+
+
+def warn_if_wider(form: forms.Form, page: Page | None, *, than: int = Tier.PRIVATE) -> None:
+    """Refuse once if text would go to a page that more people see. Sending the form again agrees to it.
+
+    The form needs a hidden `widen_to`, which holds the page so that agreeing to one is not agreeing to another.
+    """
+    if page and page.tier < than and form.data.get("widen_to") != page.public_id:
+        form.data = {**dict(form.data.items()), "widen_to": page.public_id}
+        warning = _("That page’s tier is “%(tier)s”, so more people will see this. Press the button again to go on.")
+        raise Conflict(warning % {"tier": Tier(page.tier).label})
 
 
 def posted(request: HttpRequest) -> QueryDict | None:
@@ -85,10 +97,14 @@ class CorrectFactForm(forms.Form):
     )
 
 
-class NewEntryForm(InSourceForm):
+class EntryForm(forms.Form):
     date = forms.CharField(label=_("When"), help_text=_("A year, a month or a day: 2024, 2024-06 or 2024-06-30."))
     title = forms.CharField(label=_("What happened"))
     detail = forms.CharField(label=_("Detail"), required=False)
+
+
+class NewEntryForm(InSourceForm, EntryForm):
+    widen_to = forms.CharField(required=False, widget=forms.HiddenInput)
 
     field_order = ["date", "title", "detail", "source"]
 

@@ -35,5 +35,7 @@ urlpatterns = [
     path("app/facts/move/", facts.move, name="move_fact"),
     path("app/facts/forget/", facts.forget_fact, name="forget_fact"),
     path("app/timeline/", timeline.timeline, name="timeline"),
+    path("app/timeline/correct/", timeline.correct, name="correct_entry"),
+    path("app/timeline/remove/", timeline.remove, name="remove_entry"),
     path("app/search/", search.search_everything, name="search"),
 ]

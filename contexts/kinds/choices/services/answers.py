@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -21,7 +22,7 @@ from contexts.kinds.choices.results import NEXT_STEPS, Decision
 from contexts.kinds.choices.selectors import asked_before, precedence
 from contexts.kinds.choices.services.preferences import edits_to
 from contexts.kinds.choices.state import DECLINE, RETHINK, Answer, ChoiceState
-from contexts.kinds.choices.visibility import questions_of, visible_choices
+from contexts.kinds.choices.visibility import open_questions, questions_of, visible_choices
 from contexts.search.embedding import model_name
 
 # Later than this, asking again is a new occasion.
@@ -43,7 +44,7 @@ def record_choice(access: Access, *, id: str, choice: str, note: str = "") -> De
     if question.status != Question.Status.OPEN:
         raise Conflict(_("This question has been answered already. Call ask_user again to get the answer."))
     if status := _NO_ANSWER.get(choice.strip()):
-        _close(access, question, status)
+        _close(access, question, status, remark=note)
         return Decision(
             status="saved", id=id, source=status.value, message=NEXT_STEPS[status], answer_url=question.answer_url
         )
@@ -123,9 +124,9 @@ def _kind_for(question: Question) -> ChoiceKind:
     return ChoiceKind({question.asking.question: np.frombuffer(question.vector, np.float32)})
 
 
-def _close(access: Access, question: Question, status: Question.Status) -> None:
-    question.status = status
-    if question.asked_by_id != access.author.pk:
-        question.collect_by = timezone.now() + COLLECTION_TIME
-    question.stored = question.vector = None
-    question.save()
+def _close(access: Access, question: Question, status: Question.Status, *, remark: str = "") -> None:
+    """The owner's reply goes to every agent that asked the same question."""
+    alike = Q(source=question.source, fingerprint=question.fingerprint) if access.is_owner else Q(pk=question.pk)
+    closing = open_questions(access).filter(alike)
+    closing.exclude(asked_by=access.author).update(collect_by=timezone.now() + COLLECTION_TIME, remark=remark)
+    closing.update(status=status, choice=question.choice, stored=None, vector=None)

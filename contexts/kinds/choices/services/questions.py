@@ -56,7 +56,7 @@ def ask_user(
     asked = questions_of(access).filter(asked_by=access.author, source=source, fingerprint=_fingerprint(asking))
     closed = asked.filter(collect_by__gt=timezone.now()).first()
     if closed:
-        asked.update(collect_by=None)
+        asked.update(collect_by=None, remark="")
     may_recall = not ask_again and (closed is None or closed.status == Question.Status.ANSWERED)
     if may_recall and history.standing and (answer := answer_from(history.standing.choice, asking)):
         return _from_history(access, history.standing, answer, asking, shown)
@@ -138,7 +138,8 @@ def _from_history(
 
 def _given_on_the_web(access: Access, closed: Question) -> dict[str, Any] | None:
     if closed.status != Question.Status.ANSWERED:
-        return {"id": closed.public_id, "source": closed.status, "message": NEXT_STEPS[closed.status]}
+        message = NEXT_STEPS[closed.status] + (" Go by what they wrote in `note`." if closed.remark else "")
+        return {"id": closed.public_id, "source": closed.status, "message": message, "note": closed.remark or None}
     choice = visible_choices(access).filter(public_id=closed.choice).first()
     if choice is None:
         return None

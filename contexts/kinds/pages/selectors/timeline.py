@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext as _
 
-from accounts.errors import Invalid
+from accounts.errors import Invalid, NotFound
 from contexts.core.access import Access
 from contexts.core.arguments import one_page_of
 from contexts.core.names import clean_name
@@ -38,6 +38,13 @@ def get_timeline(
         raise Invalid(_("“slug” needs its “source”."))
     found, next_cursor = one_page_of(entries, limit=limit, cursor=cursor)
     return Timeline(entries=[_event(entry) for entry in found], next_cursor=next_cursor)
+
+
+def require_entry(access: Access, id: str) -> TimelineEntry:
+    entry = access.visible(TimelineEntry.objects.filter(public_id=id)).first()
+    if entry is None:
+        raise NotFound(_("That event has been changed or removed."))
+    return entry
 
 
 def _event(entry: TimelineEntry) -> Event:

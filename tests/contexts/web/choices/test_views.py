@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from accounts.tenancy import owner_scope
 from contexts.kinds.choices.models import thresholds_of
-from tests.agents import grant_key
+from tests.agents import agent_for, grant_key
 from tests.contexts.kinds.choices.asking import ask, decide
 from tests.support.browser import check_page
 
@@ -108,3 +108,27 @@ def test_the_list_is_filtered_in_a_fixed_number_of_queries(signed_in, agent):
         decide(agent, f"Coffee at {number}?", "No")
         ask(agent, f"Cake at {number}?")
     assert [listed(), listed(words="喝茶"), listed(words="no")] == [(few, 5), (few, 1), (few, 4)]
+
+
+def test_one_answer_closes_the_same_question_from_every_agent(signed_in, owner, agent):
+    other = agent_for(owner, "*:write", label="Codex")
+    first = ask(agent, "Tabs or spaces?", ["Tabs", "Spaces"])
+    ask(other, "Tabs or spaces?", ["Spaces", "Tabs"])
+    ask(other, "Tea or coffee?", ["Tea", "Coffee"])
+
+    signed_in.post(path_of(first), {"picked": "Tabs"})
+
+    waiting = signed_in.get("/app/choices/").context["waiting"]
+    assert [question.asking.question for question in waiting] == ["Tea or coffee?"]
+    assert ask(other, "Tabs or spaces?", ["Spaces", "Tabs"])["choice"] == "Tabs"
+
+
+@pytest.mark.parametrize(("button", "outcome"), [("__rethink__", "rethink"), ("__decline__", "declined")])
+def test_words_typed_beside_no_answer_reach_the_agent_once(signed_in, agent, button, outcome):
+    asked = ask(agent, "Where shall we eat on Friday?", ["Pizza", "Sushi"])
+
+    signed_in.post(path_of(asked), {"instead": button, "own_words": "Something vegan", "note": "Near home"})
+
+    told = ask(agent, "Where shall we eat on Friday?", ["Pizza", "Sushi"])
+    assert (told["source"], told["note"]) == (outcome, "Something vegan\nNear home")
+    assert ask(agent, "Where shall we eat on Friday?", ["Pizza", "Sushi"])["note"] is None

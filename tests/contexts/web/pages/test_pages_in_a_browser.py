@@ -64,3 +64,17 @@ def test_hostile_text_stays_text_even_without_the_policy(open_page, owner):
         expect(page.locator("#preview" if "edit" in path else "main")).to_contain_text("window.ran = 1")
         expect(page.locator("main :is(script, img, [href^='javascript'])")).to_have_count(0)
         assert page.evaluate("window.ran") is None
+
+
+def test_a_restored_draft_keeps_its_source(page, me):
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto("/app/pages/new/")
+    page.get_by_label("Source").select_option("health")
+    page.get_by_label("Title").fill("Asthma")
+    page.get_by_label("Text, in Markdown").fill("Since childhood.")
+
+    page.reload()
+    page.get_by_role("button", name="Save").click()
+
+    expect(page.get_by_text("The page is saved.")).to_be_visible()
+    assert [one["source"] for one in me.list_pages()["pages"]] == ["health"]

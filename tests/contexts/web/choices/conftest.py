@@ -1,0 +1,3 @@
+from tests.contexts.kinds.choices.conftest import agent
+
+__all__ = ["agent"]
