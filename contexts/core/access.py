@@ -84,7 +84,7 @@ _NO_RULE = Rule(Level.NONE)
 class Role(Enum):
     OWNER = auto()
     AGENT = auto()
-    # A visitor or the holder of a share link: gets only the cleaned form of a page.
+    # A visitor or the holder of a share link.
     GUEST = auto()
 
 
@@ -140,6 +140,14 @@ class Access:
         ceiling = self.rule(source).ceiling
         return ceiling is not None and tier <= ceiling
 
+    def sees_private(self, source: str) -> bool:
+        """The one rule for which form of an item a caller gets, whoever the caller is.
+
+        Some parts of an item are private whatever its tier: frontmatter, comments, quotes, past and expired
+        facts, a removed note, and the remark on a choice. Without them, a caller has the cleaned form.
+        """
+        return self.sees(source, Tier.PRIVATE)
+
     def narrowed(self, *, tier: Tier | None = None, source: str | None = None) -> Self:
         """The same caller, limited to one source or tier. A lower tier also takes away writing."""
         rules = dict(self.rules) if source is None else {source: self.rule(source)}
@@ -184,10 +192,22 @@ class Access:
         names = Source.objects.filter(owner=self.owner, deleted_at=None).values_list("name", flat=True)
         return {name: ceiling for name in names if (ceiling := self.rule(name).ceiling) is not None}
 
-    def visible(self, rows: QuerySet[RowT]) -> QuerySet[RowT]:
-        """The rows that the caller may see. Their model must have `owner`, `source` and `tier`."""
+    def visible(self, rows: QuerySet[RowT], *, private_if: Q | None = None) -> QuerySet[RowT]:
+        """The rows that the caller may see. Their model must have `owner`, `source` and `tier`.
+
+        A row that matches `private_if` counts as private whatever its tier: `sees_private`, for a queryset.
+        """
+        if private_if and any(rule.ceiling not in (None, Tier.PRIVATE) for rule in self.rules.values()):
+            rows = rows.filter(~private_if | self.sees_private_in())
         deleted_sources = Source.objects.filter(owner=self.owner, deleted_at__isnull=False).values("name")
         return rows.filter(self._visibility_filter(), ~Q(source__in=deleted_sources), owner=self.owner)
+
+    def sees_private_in(self) -> Q:
+        """Matches the rows of those sources where `sees_private` holds."""
+        named = self.rules.keys() - {EVERY_SOURCE}
+        if self.sees_private(EVERY_SOURCE):
+            return ~Q(source__in=sorted(name for name in named if not self.sees_private(name)))
+        return Q(source__in=sorted(filter(self.sees_private, named)))
 
     def require(self, level: Level, source: str) -> None:
         """Refuse unless the source exists and the caller has this level in it."""

@@ -105,9 +105,19 @@ def _image(renderer: RendererHTML, tokens: Sequence[Token], at: int, options: An
     return escape(description)
 
 
+def _link_open(renderer: RendererHTML, tokens: Sequence[Token], at: int, options: Any, env: Any) -> str:
+    """A link to one of our files leads to this reader's address for it, or nowhere."""
+    if ours := _MEDIA.fullmatch(str(tokens[at].attrs["href"])):
+        del tokens[at].attrs["href"]
+        if url := env["resolve_media"](ours[1]):
+            tokens[at].attrs["href"] = url
+    return renderer.renderToken(tokens, at, options, env)
+
+
 _MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
 _MARKDOWN.inline.ruler.before("link", "wiki_link", _parse_wiki_link)
 _MARKDOWN.add_render_rule("wiki_link", _wiki_link)
+_MARKDOWN.add_render_rule("link_open", _link_open)
 _MARKDOWN.add_render_rule("image", _image)
 _MARKDOWN.add_render_rule("table_open", lambda *_: '<div class="table-wrap"><table>')
 _MARKDOWN.add_render_rule("table_close", lambda *_: "</table></div>")

@@ -1,4 +1,4 @@
-"""The forms of a page for readers who may not see all of it."""
+"""The cleaned form of a page, for readers who may not see all of it."""
 
 from collections.abc import Callable
 from itertools import groupby
@@ -10,7 +10,7 @@ from .lines import Line, Part, scan
 
 
 def cleaned(text: str, *, is_expired: Callable[[Fact], bool]) -> str:
-    """The page for visitors: no frontmatter, comments, quotes, or past or expired facts."""
+    """The page below the private tier: no frontmatter, comments, quotes, or past or expired facts."""
     lines = scan(frontmatter.split(without_past_facts(text)).body)
     shown = {
         index: line.visible + line.ending
@@ -27,7 +27,7 @@ def cleaned(text: str, *, is_expired: Callable[[Fact], bool]) -> str:
 
 
 def without_past_facts(text: str) -> str:
-    """The page for agents below the private tier. The heading goes too, unless other text stands under it."""
+    """The page without its past facts. Their heading goes too, unless other text stands under it."""
     page = frontmatter.split(text)
     if not any(Part.PAST in chunk.parts for chunk in read_chunks(page.body, page.first_body_line)):
         return text

@@ -109,13 +109,12 @@ def _compared(vector: Vector | None) -> tuple[str | None, prepared.Packed | None
 
 @compiled
 def _permitted(access: Access, *, kinds: tuple[str, ...] | None, include_retired: bool) -> QuerySet[Signature, Any]:
-    rows = access.visible(Signature.objects.filter(access.project_filter))
+    rows = Signature.objects.filter(access.project_filter)
+    rows = access.visible(rows, private_if=Q(expires_at__lte=Clock()) | Q(retired=True))
     if kinds is not None:
         rows = rows.filter(kind__in=kinds)
     if not include_retired:
         rows = rows.filter(retired=False)
-    if access.is_guest:
-        rows = rows.filter(Q(expires_at=None) | Q(expires_at__gt=Clock()))
     return rows.values("traits", "model", "embedding")
 
 

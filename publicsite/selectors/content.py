@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from django.db.models import QuerySet
 from django.db.models.functions import Left
@@ -29,6 +30,14 @@ class Guest:
 
     access: Access
     media_root: str = "/media/"
+
+    @cached_property
+    def _file_ids(self) -> set[str]:
+        return set(visible_files(self.access).values_list("public_id", flat=True))
+
+    def file_url(self, id: str) -> str | None:
+        """None if the guest may not see the file. In a preview the owner's browser could load it all the same."""
+        return self.media_root + id if id in self._file_ids else None
 
 
 @dataclass(frozen=True)
@@ -106,7 +115,7 @@ def article_for(guest: Guest, page: Page, *, top_heading: int) -> Article:
     document = read(shown_to(access, page).markdown)
     # The cleaned form has no frontmatter, so without this its first heading would be taken for its title.
     document = replace(document, title=page.title)
-    html = prose_html(access, document, source=page.source, media_root=guest.media_root, top_heading=top_heading)
+    html = prose_html(access, document, source=page.source, resolve_media=guest.file_url, top_heading=top_heading)
     found = {file.public_id: file for file in visible_files(access).filter(public_id__in=page.files)}
     attached = [Attachment(found[id], guest.media_root + id) for id in page.files if id in found and id not in html]
     return Article(

@@ -48,7 +48,7 @@ def who_am_i(
     request = Request(budget, _relevant(viewer, topic, vector))
     today = timezone.localdate(timezone=access.owner.zone)
     opening = f"# {access.owner.handle}\nToday is {today} ({access.owner.time_zone})."
-    closing = _closing(access, room=budget // 3)
+    closing = _closing(viewer, room=budget // 3)
     frame = count_tokens(f"{opening}\n{_LEFT_OUT.format(count=999_999)}\n{closing}\n")
     sections = [section for kind in kinds() for section in kind.briefing(viewer, request)]
     body = pack(sections, budget=budget - frame, relevant=request.relevant)

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from django.db.models import Count, Max
 
-from contexts.core.access import Access, Level, Tier, no_such_source
+from contexts.core.access import Access, Level, no_such_source
 from contexts.core.arguments import one_page_of
 from contexts.core.kind import kinds
 from contexts.core.models import Source
@@ -69,5 +69,5 @@ def sources_status(access: Access, *, id: str) -> SourceStatus:
 def _summary(access: Access, source: Source) -> SourceSummary:
     rule = access.rule(source.name)
     # A purpose is the owner's note to those who work in the source. It has no tier of its own.
-    trusted = rule.level >= Level.SUGGEST or rule.ceiling == Tier.PRIVATE
+    trusted = rule.level >= Level.SUGGEST or access.sees_private(source.name)
     return SourceSummary(id=source.name, purpose=source.purpose if trusted else "", level=rule.level.slug)

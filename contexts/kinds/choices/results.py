@@ -30,6 +30,7 @@ class Preference(Result):
     @classmethod
     def of(cls, access: Access, choice: Choice, similarity: float | None = None) -> Self:
         state, answer = choice.state, choice.state.answer
+        sees_private = access.sees_private(choice.source)
         return cls(
             id=choice.public_id,
             question=state.question,
@@ -39,9 +40,9 @@ class Preference(Result):
             scope=state.scope or None,
             key=state.key or None,
             own_words=answer.own_words,
-            # Which agents the person uses, and what they told them in passing, is not for visitors.
-            note=None if access.is_guest else answer.note or None,
-            relayed_by="an agent" if access.is_guest and answer.relayed_by else answer.relayed_by,
+            # Which agents the person uses, and what they told them in passing, is private.
+            note=(answer.note or None) if sees_private else None,
+            relayed_by=answer.relayed_by if sees_private or not answer.relayed_by else "an agent",
             always_ask=state.always_ask,
             seen=Seen(choice.public_id),
         )

@@ -1,6 +1,6 @@
 """Which notes a caller can see."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from contexts.core.access import Access
 from contexts.core.kind import no_such_item
@@ -8,9 +8,8 @@ from contexts.kinds.notes.models import Note
 
 
 def visible_notes(access: Access) -> QuerySet[Note]:
-    """Newest first. Why something was given up is not for visitors, so they get no removed note."""
-    notes = access.visible(Note.objects.order_by("-said_at", "-pk"))
-    return notes.filter(removed_at=None) if access.is_guest else notes
+    """Newest first. Why something was given up is private, and so is a removed note."""
+    return access.visible(Note.objects.order_by("-said_at", "-pk"), private_if=Q(removed_at__isnull=False))
 
 
 def get_note(access: Access, id: str) -> Note:

@@ -9,7 +9,7 @@ from django.db.models.functions import Left
 from contexts.core.access import Access
 from contexts.core.briefing import Line, Request, Section, SectionOrder, off_topic
 from contexts.core.results import Seen
-from contexts.core.sql_cache import compiled
+from contexts.core.sql_cache import Clock, compiled
 from contexts.core.tokens import cut_to
 from contexts.kinds.pages.models import Fact, Page, TimelineEntry
 from contexts.kinds.pages.visibility import visible_facts, visible_pages
@@ -31,16 +31,12 @@ class _Card(NamedTuple):
 
 
 def page_sections(access: Access, request: Request) -> list[Section]:
-    sections = [
+    return [
         _fact_section(SectionOrder.FACTS, "Facts", access, request, share=0.3),
         _timeline_section(access, request),
         *_prose_sections(access, request),
+        _fact_section(SectionOrder.TO_CONFIRM, "Expired: ask whether these still hold", access, request, 0.05),
     ]
-    if not access.is_guest:
-        sections.append(
-            _fact_section(SectionOrder.TO_CONFIRM, "Expired: ask whether these still hold", access, request, 0.05)
-        )
-    return sections
 
 
 def _fact_section(place: SectionOrder, heading: str, access: Access, request: Request, share: float) -> Section:
@@ -124,7 +120,7 @@ def _most(request: Request) -> int:
 @compiled
 def _facts(access: Access, relevant: list[str], *, expired: bool) -> QuerySet[Fact, Any]:
     if expired:
-        facts = access.visible(Fact.objects.expired()).order_by(off_topic(relevant), "-expires_at", "pk")
+        facts = visible_facts(access).filter(expires_at__lte=Clock()).order_by(off_topic(relevant), "-expires_at", "pk")
     else:
         current = visible_facts(access, include_expired=False).alias(unkeyed=Q(slot=""))
         facts = current.order_by(off_topic(relevant), "unkeyed", "-stated_at", "pk")

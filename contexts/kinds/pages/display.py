@@ -6,7 +6,7 @@ from django.utils.safestring import SafeString
 
 from contexts import grammar
 from contexts.core.access import Access
-from contexts.core.markdown import Target, render_markdown
+from contexts.core.markdown import MediaResolver, Target, render_markdown
 from contexts.grammar.facts import find_facts, past_fact_lines
 from contexts.grammar.lines import Part, scan
 from contexts.grammar.timeline import find_entries
@@ -23,7 +23,12 @@ def without_markup(markdown: str) -> str:
 
 
 def prose_html(
-    access: Access, document: grammar.Document, *, source: str, media_root: str = "/media/", top_heading: int = 2
+    access: Access,
+    document: grammar.Document,
+    *,
+    source: str,
+    resolve_media: MediaResolver = lambda file_id: f"/media/{file_id}",
+    top_heading: int = 2,
 ) -> SafeString:
     linked = [f"{link.source or source}/{link.slug}" for link in document.links]
     titles = dict(visible_pages(access).filter(public_id__in=linked).values_list("public_id", "title"))
@@ -36,7 +41,7 @@ def prose_html(
     return render_markdown(
         prose_text(document),
         resolve_link=resolve,
-        resolve_media=lambda file: media_root + file,
+        resolve_media=resolve_media,
         top_heading=top_heading,
     )
 

@@ -26,8 +26,6 @@ class Page(Item):
     # The text without frontmatter, facts, timeline and comments, so that `who_am_i` parses nothing.
     prose = models.TextField(blank=True)
     prose_tokens = models.PositiveIntegerField(default=0)
-    # Of the text without its past facts, for agents below the private tier. Empty where that makes no difference.
-    hash_without_past = models.CharField(max_length=64, blank=True)
     # A hash of what all its records and passages share. While it holds, a write need touch only what changed.
     projection_key = models.CharField(max_length=64, blank=True)
 

@@ -76,8 +76,6 @@ def _fill_columns(page: Page, document: grammar.Document) -> None:
     page.pinned = document.pinned
     page.prose = _prose(document)
     page.prose_tokens = count_tokens(page.prose)
-    shared = grammar.without_past_facts(page.markdown) if page.tier < Tier.PRIVATE else page.markdown
-    page.hash_without_past = "" if shared == page.markdown else hash_of(shared)
     page.projection_key = hash_of(f"{page.public_id}\n{page.tier}\n{page.title}")
 
 

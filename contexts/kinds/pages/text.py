@@ -57,7 +57,7 @@ def expiry_of(fact: grammar.Fact, zone: tzinfo) -> datetime | None:
 
 
 def cleaned(markdown: str, zone: tzinfo) -> str:
-    """The one form that guests get."""
+    """The page without its private parts. See `Access.sees_private`."""
     now = timezone.now()
     return grammar.cleaned(markdown, is_expired=lambda fact: (end := expiry_of(fact, zone)) is not None and end <= now)
 

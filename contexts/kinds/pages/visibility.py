@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.errors import NotFound
-from contexts import grammar
-from contexts.core.access import Access, Tier
-from contexts.core.sql_cache import compiled
+from contexts.core.access import Access
+from contexts.core.sql_cache import Clock, compiled
 from contexts.kinds.pages.models import Fact, Page
 from contexts.kinds.pages.text import cleaned, hash_of, read_head
 
@@ -22,7 +21,7 @@ def visible_facts(
     access: Access, *, include_expired: bool = True, include_past: bool = False, any_project: bool = False
 ) -> QuerySet[Fact]:
     facts = Fact.with_past.all() if include_past else Fact.objects.all()
-    visible = access.visible(facts if include_expired and not access.is_guest else facts.current())
+    visible = access.visible(facts if include_expired else facts.current(), private_if=Q(expires_at__lte=Clock()))
     return visible if any_project else visible.filter(access.project_filter)
 
 
@@ -47,8 +46,11 @@ def no_such_page(item: str) -> NotFound:
 
 
 def tags_shown(access: Access, page: Page) -> list[str]:
-    """Tags are frontmatter, of which a guest gets only the title and the type."""
-    return [] if access.is_guest else page.tags
+    return page.tags if access.sees_private(page.source) else []
+
+
+def quote_shown(access: Access, fact: Fact) -> str:
+    return fact.quote if access.sees_private(fact.source) else ""
 
 
 @dataclass(frozen=True)
@@ -58,18 +60,19 @@ class Shown:
     frontmatter: dict[str, Any]
 
 
-def agent_text(access: Access, page: Page) -> str:
-    """The stored text, without its past facts for an agent that cannot see the private tier."""
-    return page.markdown if agent_hash(access, page) == page.hash else grammar.without_past_facts(page.markdown)
-
-
-def agent_hash(access: Access, page: Page) -> str:
-    return page.hash if access.sees(page.source, Tier.PRIVATE) else page.hash_without_past or page.hash
-
-
 def shown_to(access: Access, page: Page) -> Shown:
-    if not access.is_guest:
-        return Shown(agent_text(access, page), agent_hash(access, page), read_head(page.markdown).frontmatter)
+    """The page as stored, or its cleaned form. Every reader of a page's text gets it from here."""
+    if access.sees_private(page.source):
+        return Shown(page.markdown, page.hash, read_head(page.markdown).frontmatter)
     markdown = cleaned(page.markdown, access.owner.zone)
-    # The stored hash would let a guest confirm a guess at what was left out.
+    # The stored hash would let the reader confirm a guess at what was left out.
     return Shown(markdown, hash_of(markdown), {})
+
+
+def hash_shown(access: Access, page: Page) -> str:
+    return page.hash if access.sees_private(page.source) else shown_to(access, page).hash
+
+
+def hash_listed(access: Access, page: Page) -> str | None:
+    """None for a guest, who has no use for it: one anonymous request must not make us parse a hundred pages."""
+    return None if access.is_guest else hash_shown(access, page)

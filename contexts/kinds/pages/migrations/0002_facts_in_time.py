@@ -18,6 +18,5 @@ class Migration(migrations.Migration):
         add_text("fact", "project", models.TextField(blank=True)),
         migrations.AddField("fact", "always", models.BooleanField(default=False)),
         migrations.AddField("fact", "filed", models.BooleanField(default=False)),
-        add_text("page", "hash_without_past", models.CharField(max_length=64, blank=True)),
         add_text("page", "projection_key", models.CharField(max_length=64, blank=True)),
     ]

@@ -7,7 +7,7 @@ from contexts.core.kind import kind_named, no_such_item
 from contexts.core.results import Fetched, Seen
 from contexts.kinds.pages.models import Page, TimelineEntry
 from contexts.kinds.pages.names import page_id
-from contexts.kinds.pages.visibility import find_page, shown_to, visible_facts
+from contexts.kinds.pages.visibility import find_page, quote_shown, shown_to, visible_facts
 
 
 def fetch_page_or_record(access: Access, id: str) -> Fetched:
@@ -32,7 +32,7 @@ def fetch_page_or_record(access: Access, id: str) -> Fetched:
                 "ended": fact.ended or None,
                 "always": fact.always,
                 "project": fact.project or None,
-                "quote": None if access.is_guest else fact.quote or None,
+                "quote": quote_shown(access, fact) or None,
             }
             text = f"{fact.statement} (past: ended {fact.ended})" if fact.ended else fact.statement
             return _fetched(access, page, full_id, text, details)

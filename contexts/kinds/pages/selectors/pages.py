@@ -14,7 +14,7 @@ from contexts.core.names import clean_name
 from contexts.core.results import Internal, Listing, Result, Seen
 from contexts.kinds.pages.models import Page
 from contexts.kinds.pages.names import PageName, page_id
-from contexts.kinds.pages.visibility import agent_hash, require_page, shown_to, tags_shown, visible_pages
+from contexts.kinds.pages.visibility import hash_listed, require_page, shown_to, tags_shown, visible_pages
 
 MOST_SLUGS = 1000
 
@@ -102,7 +102,7 @@ def query(
 ) -> Pages:
     pages = _filtered(access, source=source, type=type)
     if tag:
-        pages = pages.none() if access.is_guest else pages.filter(tags__contains=[tag])
+        pages = pages.filter(access.sees_private_in(), tags__contains=[tag])
     if updated_after:
         pages = pages.filter(updated_at__gt=_moment(access, updated_after, name="updated_after"))
     if updated_before:
@@ -138,7 +138,7 @@ def _listed(access: Access, pages: QuerySet[Page], limit: int, cursor: str | Non
             title=page.title,
             visibility=Tier(page.tier).slug,
             tags=tags_shown(access, page),
-            hash=None if access.is_guest else agent_hash(access, page),
+            hash=hash_listed(access, page),
             updated_at=page.updated_at,
             seen=Seen(page.public_id, page.hash),
         )

@@ -20,7 +20,7 @@ from contexts.kinds.pages.kind import PAGE, page_state
 from contexts.kinds.pages.models import Page
 from contexts.kinds.pages.names import page_id
 from contexts.kinds.pages.text import read, read_head, read_new
-from contexts.kinds.pages.visibility import agent_hash, agent_text, find_page, no_such_page
+from contexts.kinds.pages.visibility import find_page, hash_shown, no_such_page, shown_to
 
 MOST_REPLACEMENTS = 200
 
@@ -75,15 +75,26 @@ class Draft:
     def text(self) -> str:
         if self.page is None:
             raise no_such_page(self.item)
-        return agent_text(self.access, self.page)
+        return self.page.markdown
+
+    @property
+    def shown_text(self) -> str:
+        """What get_page gives this caller, who may be one that suggests without seeing the private parts."""
+        return shown_to(self.access, self.page).markdown if self.page else ""
+
+    def with_private_parts(self, markdown: str) -> str:
+        """An edit of `shown_text`, applied to the stored text so that it keeps what the caller cannot see."""
+        if self.page is None or self.access.sees_private(self.source):
+            return markdown
+        read_new(markdown)
+        try:
+            return grammar.merge(self.shown_text, self.text, markdown)
+        except grammar.GrammarError:
+            # It rewrites a line that has a private part. A refusal would reveal that, and the owner reviews the diff.
+            return grammar.frontmatter.split(self.text).with_body(grammar.frontmatter.split(markdown).body)
 
     def edit_to(self, markdown: str) -> Edit:
-        files = self._attached(read_new(markdown).files)
-        if self.page:
-            with grammar_refusals():
-                # Puts back the past facts that `text` left out.
-                markdown = grammar.merge(self.text, self.page.markdown, markdown)
-        return self.edit_to_state(page_state(markdown, files))
+        return self.edit_to_state(page_state(markdown, self._attached(read_new(markdown).files)))
 
     def edit_to_state(self, state: State | None) -> Edit:
         return Edit(PAGE, self.item, self.source, PAGE.state_of(self.page) if self.page else None, state)
@@ -108,13 +119,13 @@ class Draft:
         standing = edit.after if outcome.status == "saved" else edit.before
         hash = None if standing is None else PAGE.version(standing)
         seen = None if self.page is None and standing is None else Seen(self.item, hash or "")
-        if self.page and outcome.status != "saved":
-            hash = agent_hash(self.access, self.page)
+        if self.page and not self.access.sees_private(self.source):
+            hash = hash_shown(self.access, self.page)
         return {"source": self.source, "slug": self.item.partition("/")[2], "hash": hash, "seen": seen}
 
     def require_hash(self, hash: str) -> None:
         """An empty hash expects no page."""
-        if hash != (agent_hash(self.access, self.page) if self.page else ""):
+        if hash != (hash_shown(self.access, self.page) if self.page else ""):
             raise Conflict(
                 _("“%(page)s” is not the version that this hash names. Read it again and redo the change.")
                 % {"page": self.item}
@@ -130,7 +141,7 @@ class Draft:
 def put_page(access: Access, *, source: str, slug: str, markdown: str, hash: str | None = None) -> PageWritten:
     draft = Draft.open(access, page_id(source, slug))
     _require_safe_overwrite(draft, markdown, hash)
-    return draft.save(markdown, action="put_page")
+    return draft.save(draft.with_private_parts(markdown), action="put_page")
 
 
 def put_pages(access: Access, *, pages: list[NewPage]) -> PagesWritten:
@@ -143,7 +154,7 @@ def put_pages(access: Access, *, pages: list[NewPage]) -> PagesWritten:
             if draft.item in edits:
                 raise Invalid(_("“%(page)s” is in the batch twice. Keep one.") % {"page": draft.item})
             _require_safe_overwrite(draft, new.markdown, new.hash)
-            edits[draft.item] = draft, draft.edit_to(new.markdown)
+            edits[draft.item] = draft, draft.edit_to(draft.with_private_parts(new.markdown))
         except Refusal as refusal:
             message = _("Page %(number)s: %(problem)s Nothing was saved.")
             raise type(refusal)(message % {"number": number, "problem": refusal.message}) from refusal
@@ -156,7 +167,9 @@ def put_pages(access: Access, *, pages: list[NewPage]) -> PagesWritten:
 def edit_page(access: Access, *, source: str, slug: str, hash: str, edits: list[Replacement]) -> PageWritten:
     require_batch(edits, name="edits", most=MOST_REPLACEMENTS)
     draft = Draft.open(access, page_id(source, slug))
-    markdown = draft.text
+    if draft.page is None:
+        raise no_such_page(draft.item)
+    markdown = draft.shown_text
     draft.require_hash(hash)
     for number, edit in enumerate(edits, 1):
         first = markdown.find(edit.search)
@@ -167,7 +180,7 @@ def edit_page(access: Access, *, source: str, slug: str, hash: str, edits: list[
             problem = _("Edit %(number)s: its “search” text occurs more than once. Include more of the text around it.")
             raise Invalid(problem % {"number": number})
         markdown = markdown.replace(edit.search, edit.replace, 1)
-    return draft.save(markdown, action="edit_page")
+    return draft.save(draft.with_private_parts(markdown), action="edit_page")
 
 
 def delete_page(access: Access, *, source: str, slug: str) -> PageWritten:
@@ -179,12 +192,12 @@ def delete_page(access: Access, *, source: str, slug: str) -> PageWritten:
 
 def _require_safe_overwrite(draft: Draft, markdown: str, hash: str | None) -> None:
     # A retry of a write that went through carries a stale hash, and is no conflict.
-    if draft.page and draft.text == markdown:
+    if draft.page and draft.shown_text == markdown:
         return
     if hash is not None:
         draft.require_hash(hash)
     elif draft.page:
-        old, new = read(draft.text), read_new(markdown)
+        old, new = read(draft.shown_text), read_new(markdown)
         facts = {fact.id for fact in old.facts} - {fact.id for fact in new.facts}
         entries = {entry.id for entry in old.timeline} - {entry.id for entry in new.timeline}
         if facts or entries:

@@ -101,7 +101,7 @@ def test_an_agent_below_the_private_tier_neither_sees_nor_drops_past_facts(me, o
     me.forget(id=me.remember(statement="Smokes")["id"], outcome="ended")
     agent = agent_for(owner, "profile:suggest:friend")
     page = agent.get_page(**FACTS)
-    assert (page["markdown"], list(periods(agent))) == (shared, ["Likes tea"])
+    assert (page["markdown"], list(periods(agent))) == (shared.partition("friend\n---\n")[2], ["Likes tea"])
     assert agent.search(query="smokes")["results"] == []
     assert agent.edit_page(**FACTS, hash=page["hash"], edits=[{"search": "Smokes", "replace": ""}])["error"]
     assert agent.put_page(**FACTS, markdown=shared)["status"] == "unchanged"
