@@ -1,4 +1,4 @@
-"""Keeping what visitors saw, until its owner erases it. Call these inside the owner's scope."""
+"""Copies of what visitors saw, kept until the owner erases the original. Call these in the owner's scope."""
 
 import hashlib
 import json
@@ -13,13 +13,13 @@ from contexts.kinds.pages.models import Page
 from contexts.kinds.pages.text import cleaned, read
 from contexts.kinds.pages.visibility import visible_pages
 from publicsite.moderation.models import Copy, Decision, Report
-from publicsite.selectors.content import Guest, portrait_for
+from publicsite.selectors.content import Guest, profile_content
 
 MOST_PROFILE_PAGES = 40
 
 
 def copy_page(owner: User, page: Page) -> Copy:
-    # The page may be hidden, so that no visitor's sight reaches its files.
+    # Read as the owner, because a visitor cannot see the files of a hidden page.
     attached = files_of_sources(Access.of_owner(owner)).filter(public_id__in=page.files)
     files = [
         {"id": file.public_id, "name": file.name, "sha256": file.sha256, "is_image": file.format.is_image}
@@ -30,7 +30,7 @@ def copy_page(owner: User, page: Page) -> Copy:
 
 def copy_profile(visitor: Access) -> list[Copy]:
     """The pages that the profile is made of, then the newest of the others."""
-    shown = portrait_for(Guest(visitor))
+    shown = profile_content(Guest(visitor))
     pages = visible_pages(visitor)
     ids = [article.page.pk for article in shown.articles]
     ids += [record.page_id for record in (*shown.facts, *shown.timeline)]
@@ -50,7 +50,7 @@ def erase_items(*, owner: User, items: Collection[str], **_signal: Any) -> None:
     copies = Copy.objects.filter(owner=owner)
     _mark_gaps(list(copies.filter(item__in=items).values_list("pk", flat=True)))
     copies.filter(item__in=items).delete()
-    # A page's name is its owner's text. Only a hide still needs it.
+    # A page's name is the owner's text too. Keep it only where it still hides the page.
     Report.objects.filter(owner=owner, item__in=items).update(item="")
     Decision.objects.filter(owner=owner, item__in=items).exclude(kind=Decision.Kind.PAGE, lifted_at=None).update(
         item=""

@@ -12,7 +12,7 @@ MOST_CHARACTERS = 2000
 
 
 class WordsField(VerbatimField):
-    """A few sentences to another person. Blank space alone is no answer."""
+    """A short message to another person. Whitespace alone counts as empty."""
 
     def __init__(self, *, rows: int = 3, **options: Any) -> None:
         super().__init__(rows=rows, max_length=MOST_CHARACTERS, **options)

@@ -1,4 +1,4 @@
-"""Knowing a hidden page when it comes back: by its name, or in public by its words or its files."""
+"""Recognises a hidden page that is published again: by its name, its words or its files."""
 
 import hashlib
 import heapq
@@ -24,7 +24,7 @@ _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 
 
 def fingerprint_of(copy: Copy) -> list[int]:
-    """An even sample of its phrases, as hashes: the hide must outlast the erasing of the text."""
+    """Hashes of a sample of its phrases. Hashes, so that the decision still works after the text is erased."""
     return heapq.nsmallest(PHRASES_KEPT, _phrases(read(copy.text)))
 
 
@@ -49,7 +49,7 @@ def is_hidden(page: Page, document: grammar.Document) -> bool:
 
 
 def screen_again(owner: User, *, item: str) -> None:
-    """Bring the account's pages into line after the hide of `item` begins or ends. Hold the account's lock."""
+    """Recompute `Page.moderated` after `item` is hidden or reinstated. Hold the account's lock."""
     # One in the trash is screened when it is restored.
     Page.with_deleted.filter(owner=owner, moderated=True).exclude(deleted_at=None).update(moderated=False)
     pages = Page.objects.filter(owner=owner)

@@ -1,12 +1,12 @@
 from accounts.models import User
-from publicsite.moderation.models import Decision, Deed
+from publicsite.moderation.models import AuditEntry, Decision
 
 
 def record(
-    moderator: User, action: Deed.Action, *, target: str, detail: str = "", decision: Decision | None = None
+    moderator: User, action: AuditEntry.Action, *, target: str, detail: str = "", decision: Decision | None = None
 ) -> None:
     """Call it in the transaction that acts, so that nothing is done without its line in the log."""
-    Deed.objects.create(
+    AuditEntry.objects.create(
         moderator=moderator.handle,
         action=action,
         target=target,

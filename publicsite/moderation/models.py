@@ -53,12 +53,12 @@ class Decision(models.Model):
     item = models.CharField(max_length=170, blank=True)
     reason = models.TextField()
     copy = models.ForeignKey(Copy, models.SET_NULL, null=True, related_name="decisions")
-    # By which a hidden page is known under another name. See `screening`.
+    # These recognise a hidden page that is published again under another name. See `hidden_pages`.
     fingerprint = ArrayField(models.BigIntegerField(), default=list)
     file_hashes = ArrayField(models.TextField(), default=list)
     at = models.DateTimeField(default=timezone.now)
     lifted_at = models.DateTimeField(null=True)
-    # Whether the owner has yet to see the decision, or what moderators have said of it since.
+    # Whether the decision, or a moderator's later reply, is unread by the owner.
     is_news = models.BooleanField(default=True)
     # Since when an answer from the owner has waited for a moderator.
     waiting_since = models.DateTimeField(null=True)
@@ -104,7 +104,7 @@ class Report(models.Model):
     item = models.CharField(max_length=170, blank=True)
     category = models.CharField(max_length=20, choices=Category)
     details = models.TextField(blank=True)
-    # The profile's, at the time.
+    # The profile's name and headline when the report was sent.
     name = models.CharField(max_length=100)
     headline = models.CharField(max_length=160, blank=True)
     copies = models.ManyToManyField(Copy, related_name="reports")
@@ -115,7 +115,7 @@ class Report(models.Model):
     decision = models.ForeignKey(Decision, models.CASCADE, null=True, related_name="reports")
 
 
-class Deed(models.Model):
+class AuditEntry(models.Model):
     """One line of the log. A trigger refuses to change or delete it.
 
     It outlives accounts, so it names people by handle, and holds nothing that an owner wrote.
@@ -145,11 +145,14 @@ class Deed(models.Model):
     detail = models.TextField(blank=True)
     decision_number = models.BigIntegerField(null=True)
 
+    class Meta:
+        db_table = "moderation_deed"
+
 
 class DailyCalls(models.Model):
     """How many receipts one day (UTC) left, over all accounts."""
 
     day = models.DateField(primary_key=True)
     calls = models.PositiveBigIntegerField()
-    # Where counting the day again can start.
+    # The id of the day's first receipt, where a recount can start.
     first_receipt = models.BigIntegerField()

@@ -1,4 +1,4 @@
-"""Forgetting cases that have ended. The log stays."""
+"""Deletes closed reports and decisions after their retention time. The log is kept."""
 
 from datetime import timedelta
 

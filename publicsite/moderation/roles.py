@@ -16,7 +16,7 @@ def has_authority(moderator: User, over: User) -> bool:
 
 
 def may_suspend(moderator: User, owner: User) -> bool:
-    """A suspension shuts the console too, so the last administrator could never lift their own."""
+    """Nobody may suspend themselves: it locks them out of the console, where it would be lifted."""
     return has_authority(moderator, owner) and owner.pk != moderator.pk
 
 

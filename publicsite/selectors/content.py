@@ -20,13 +20,13 @@ from contexts.kinds.pages.visibility import shown_to, visible_facts, visible_pag
 
 MOST_FEATURED = 8
 MOST_RECORDS = 100
-GLIMPSE_LENGTH = 240
+EXCERPT_LENGTH = 240
 INTRODUCTION_SLUGS = ("about", "introduction", "index")
 
 
 @dataclass(frozen=True)
 class Guest:
-    """Who looks, and where their links and images lead."""
+    """A reader's rights, and the path under which they can load files."""
 
     access: Access
     media_root: str = "/media/"
@@ -51,13 +51,13 @@ class Article:
     page: Page
     path: str
     html: SafeString
-    # Those that the text does not show itself.
+    # The attached files that the text does not embed or link.
     images: list[Attachment]
     documents: list[Attachment]
 
 
 @dataclass(frozen=True)
-class Portrait:
+class ProfileContent:
     introduction: Article | None
     photo: Attachment | None
     featured: list[Article]
@@ -77,13 +77,13 @@ class Portrait:
         yield from (Seen(record.public_id) for record in (*self.facts, *self.timeline))
 
 
-def portrait_for(guest: Guest) -> Portrait:
+def profile_content(guest: Guest) -> ProfileContent:
     """The introduction and the pinned pages in full, with the current facts and the timeline."""
     pages = visible_pages(guest.access).order_by("pk")
     opening = (pages.filter(type="profile") | pages.filter(source="profile", slug__in=INTRODUCTION_SLUGS)).first()
     introduction = article_for(guest, opening, top_heading=2) if opening else None
     pinned = pages.filter(pinned=True).exclude(prose="").exclude(pk__in=[opening.pk] if opening else [])[:MOST_FEATURED]
-    return Portrait(
+    return ProfileContent(
         introduction=introduction,
         photo=introduction.images.pop(0) if introduction and introduction.images else None,
         featured=[article_for(guest, page, top_heading=3) for page in pinned],
@@ -92,8 +92,8 @@ def portrait_for(guest: Guest) -> Portrait:
     )
 
 
-def portrait_of_page(guest: Guest, page: Page) -> Portrait:
-    return Portrait(
+def page_content(guest: Guest, page: Page) -> ProfileContent:
+    return ProfileContent(
         introduction=article_for(guest, page, top_heading=2),
         photo=None,
         featured=[],
@@ -102,12 +102,12 @@ def portrait_of_page(guest: Guest, page: Page) -> Portrait:
     )
 
 
-def further_pages(guest: Guest, portrait: Portrait) -> QuerySet[Page]:
-    """Every page with more to show than the portrait does, newest first."""
-    pages = visible_pages(guest.access).exclude(pk__in=[article.page.pk for article in portrait.articles])
-    if len(portrait.facts) < MOST_RECORDS and len(portrait.timeline) < MOST_RECORDS:
+def further_pages(guest: Guest, shown: ProfileContent) -> QuerySet[Page]:
+    """Every page with more to show than the profile already does, newest first."""
+    pages = visible_pages(guest.access).exclude(pk__in=[article.page.pk for article in shown.articles])
+    if len(shown.facts) < MOST_RECORDS and len(shown.timeline) < MOST_RECORDS:
         pages = pages.exclude(prose="", files=[])
-    return pages.defer("markdown", "prose").annotate(glimpse=Left("prose", GLIMPSE_LENGTH)).order_by("-pk")
+    return pages.defer("markdown", "prose").annotate(excerpt=Left("prose", EXCERPT_LENGTH)).order_by("-pk")
 
 
 def article_for(guest: Guest, page: Page, *, top_heading: int) -> Article:

@@ -16,7 +16,7 @@ from publicsite.models import Profile
 
 
 def profile_of(owner: User) -> Profile:
-    """Unsaved and off, for someone who has never touched theirs."""
+    """The owner's profile, or an unsaved one that is turned off."""
     profile = Profile.objects.filter(owner=owner).first() or Profile()
     profile.owner = owner
     return profile

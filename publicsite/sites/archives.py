@@ -1,4 +1,4 @@
-"""From a ZIP as it was sent to the ZIP that is kept: checked, unwrapped, and the same bytes for the same files."""
+"""Checks an uploaded ZIP and repacks it, so that the same files always give the same bytes."""
 
 import io
 import posixpath
@@ -17,7 +17,7 @@ from contexts.features.imports.archive import ZIP_MAGIC, Archive, Entry, Limits,
 from publicsite.sites.markup import inspect_page, is_page
 
 INDEX = "index.html"
-# Served beside every release, and never from it.
+# We generate this file for every release, so an uploaded one is left out.
 SITE_FACTS = "oneself.json"
 
 # The sizes are checked here before anything is read, and are low enough to make a bomb harmless.
@@ -61,7 +61,7 @@ def pack(sent: bytes) -> Packed:
 
 
 def zipped(files: dict[str, bytes]) -> bytes:
-    """With no clock in it."""
+    """A ZIP without timestamps, so that its hash depends only on the files."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for path, data in sorted(files.items()):
@@ -77,7 +77,7 @@ def _site_in(archive: Archive) -> tuple[list[Entry], list[str]]:
         if not is_hidden(unopened.path) and posixpath.basename(unopened.path) != "node_modules":
             raise Invalid(f"{unopened.path[:200]}: {unopened.reason}")
     shown = [entry for entry in archive.entries if not is_hidden(entry.path)]
-    # A hidden file beside the wrapping folder keeps the archive from seeing it as one.
+    # Strip the wrapping folder here: `Archive` misses it when a hidden file lies beside it.
     wrapper = posixpath.commonpath([posixpath.dirname(entry.path) for entry in shown] or [""])
     entries = [replace(entry, path=entry.path[len(wrapper) :].lstrip("/")) for entry in shown]
     paths = [entry.path for entry in entries]

@@ -1,4 +1,4 @@
-"""What stands at a person's public address, and a moderator's say in it."""
+"""Which release visitors get, and hiding it for a moderator."""
 
 from dataclasses import dataclass
 
@@ -21,13 +21,13 @@ class Snapshot:
 
 
 def site_of(owner: User) -> Site:
-    """Unsaved and empty, for someone who has never had one."""
+    """The owner's site, or an unsaved one with no live release."""
     with owner_scope(owner.pk):
         return Site.objects.filter(owner=owner).select_related("live").first() or Site(owner=owner)
 
 
 def shown_release(owner: User) -> Release | None:
-    """What the visitors of an open profile get in its place."""
+    """The release that replaces the plain profile, unless a moderator has hidden it."""
     site = site_of(owner)
     return None if site.hidden_at else site.live
 

@@ -1,4 +1,4 @@
-"""What an uploaded page holds that its policy must allow, or will stop.
+"""Finds an uploaded page's inline scripts, and warns of what its content security policy will block.
 
 Patterns and not a parser, so that time stays linear in hostile text. A miss is safe: that script does not run.
 """

@@ -31,10 +31,10 @@ class Release(OwnedModel):
 
 
 class Site(OwnedModel):
-    """What stands at a person's public address. With no live release, that is their profile."""
+    """Which release is served at a person's public address. With none, visitors get the plain profile."""
 
     live = models.ForeignKey(Release, models.SET_NULL, null=True, blank=True, related_name="+")
-    # Set by a moderator. It holds whichever release is live.
+    # Set by a moderator. It hides the site whichever release is live.
     hidden_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from accounts.models import User
 
-# A release has a prefix to itself, so none of its names can stand in for one of ours.
+# Each release has its own prefix, so that its file names cannot shadow our routes.
 # The key is the id of the live release, or a preview's token.
 FILE_ROUTE = r"sites/(?P<handle>[^/]+)/(?P<key>[^/]+)/(?P<path>.*)"
 

@@ -1,4 +1,4 @@
-"""What an uploaded page may do."""
+"""The sandbox and the content security policy of uploaded pages."""
 
 from collections.abc import Sequence
 

@@ -19,7 +19,7 @@ from publicsite.sites.selectors import obstacles, require_release
 
 PREVIEW_LASTS = timedelta(minutes=15)
 
-# In no release's id, and safe in a path and in a policy.
+# No release id contains it, and it needs no escaping in a URL or a content security policy.
 _SEPARATOR = "~"
 
 
@@ -46,7 +46,7 @@ def is_preview_token(key: str) -> bool:
 
 
 def previewed_release(handle: str, token: str) -> Release:
-    """A token is worth what its maker's rights are now, not what they were when it was signed."""
+    """Checks the current rights of whoever made the token, so that revoking an agent ends its previews."""
     ended = NotFound(_("This preview has ended. Ask for a new one."))
     owners = User.objects.filter(handle=handle, suspended_at=None, is_active=True)
     owner = owners.first() if handle.isprintable() else None

@@ -17,7 +17,7 @@ NOT_INDEXED = {"X-Robots-Tag": "noindex, nofollow, noarchive"}
 
 
 def guest_view(view: View) -> View:
-    """No cache keeps the answer, so that hiding something holds on the very next request."""
+    """Forbids caching, so that hiding something takes effect on the next request."""
 
     @require_safe
     @wraps(view)
@@ -30,7 +30,7 @@ def guest_view(view: View) -> View:
             response = render(request, "error.html", {"message": refusal.message}, status=refusal.status)
             with_headers(response, refusal.headers)
         add_never_cache_headers(response)
-        # A share link's address is its key.
+        # The address of a share link contains its token.
         response["Referrer-Policy"] = "no-referrer"
         return response
 

@@ -1,4 +1,4 @@
-"""A profile and a share link are the same pages, reached through different doors."""
+"""The pages of a public profile and of a share link. They differ only in the reader's `Access` and address."""
 
 import json
 from dataclasses import dataclass
@@ -17,20 +17,20 @@ from contexts.kinds.files.visibility import require_file
 from contexts.kinds.pages.names import page_id
 from contexts.kinds.pages.visibility import require_page
 from grants.receipts.services import record_receipt
+from publicsite.llms_txt import as_markdown
 from publicsite.models import Profile
-from publicsite.plain_text import as_markdown
-from publicsite.selectors.content import Guest, Portrait, further_pages, portrait_for, portrait_of_page
+from publicsite.selectors.content import Guest, ProfileContent, further_pages, page_content, profile_content
 from publicsite.selectors.profiles import profile_of, visited_profile, visitor_of
 from publicsite.selectors.share_links import reader_of, share_path
 from publicsite.sites.live import shown_release
 from publicsite.sites.views.frames import framed
 from publicsite.views.decorators import NOT_INDEXED, guest_view, with_headers
 
-PAGES_A_SCREEN = 24
+PAGE_SIZE = 24
 
 
 @dataclass(frozen=True)
-class Door:
+class Visit:
     guest: Guest
     profile: Profile
     home: str
@@ -42,45 +42,47 @@ class Door:
 
 
 @guest_view
-def portrait(request: HttpRequest, *, handle: str = "", token: str = "") -> HttpResponse:
-    door = _enter(request, handle, token)
-    access = door.guest.access
-    if door.is_public and "plain" not in request.GET and (release := shown_release(access.owner)):
+def home(request: HttpRequest, *, handle: str = "", token: str = "") -> HttpResponse:
+    visit = _start_visit(request, handle, token)
+    access = visit.guest.access
+    if visit.is_public and "plain" not in request.GET and (release := shown_release(access.owner)):
         with owner_scope(access.owner.pk):
-            context = {"profile": door.profile, **_metadata(request, door, portrait_for(door.guest))}
-        return _marked(door, framed(request, "sites/live.html", context, owner=access.owner, release=release))
+            context = {"profile": visit.profile, **_metadata(request, visit, profile_content(visit.guest))}
+        return _with_robots_header(
+            visit, framed(request, "sites/live.html", context, owner=access.owner, release=release)
+        )
     with owner_scope(access.owner.pk):
-        context = portrait_context(request, door.guest, door.profile)
+        context = profile_context(request, visit.guest, visit.profile)
         listed = [Seen(page.public_id, page.hash) for page in context["paged"]]
-        record_receipt(access, operation="view", disclosed=[*context["portrait"].disclosed(), *listed])
-    context |= _metadata(request, door, context["portrait"])
-    return _marked(door, render(request, "publicsite/portrait.html", context))
+        record_receipt(access, operation="view", disclosed=[*context["shown"].disclosed(), *listed])
+    context |= _metadata(request, visit, context["shown"])
+    return _with_robots_header(visit, render(request, "publicsite/profile.html", context))
 
 
 @guest_view
 def page(request: HttpRequest, *, source: str, slug: str, handle: str = "", token: str = "") -> HttpResponse:
-    door = _enter(request, handle, token)
-    access = door.guest.access
+    visit = _start_visit(request, handle, token)
+    access = visit.guest.access
     with owner_scope(access.owner.pk):
-        shown = portrait_of_page(door.guest, require_page(access, page_id(source, slug)))
+        shown = page_content(visit.guest, require_page(access, page_id(source, slug)))
         record_receipt(access, operation="view", disclosed=shown.disclosed())
-    context = {"portrait": shown, "profile": door.profile, **_metadata(request, door, shown)}
-    return _marked(door, render(request, "publicsite/page.html", context))
+    context = {"shown": shown, "profile": visit.profile, **_metadata(request, visit, shown)}
+    return _with_robots_header(visit, render(request, "publicsite/page.html", context))
 
 
 @guest_view
 def markdown(request: HttpRequest, *, handle: str = "", token: str = "") -> HttpResponse:
-    door = _enter(request, handle, token)
-    access = door.guest.access
-    if door.is_public:
-        api = absolute(f"{door.home}pcp/v1/public")
+    visit = _start_visit(request, handle, token)
+    access = visit.guest.access
+    if visit.is_public:
+        api = absolute(f"{visit.home}pcp/v1/public")
         more_at = f'With no key: GET {api}/pages and {api}/pages/SOURCE/SLUG, or POST {api}/search {{"query": "…"}}.'
     else:
-        more_at = f"To search all of it, connect over MCP at {absolute(f'{door.home}mcp')}"
+        more_at = f"To search all of it, connect over MCP at {absolute(f'{visit.home}mcp')}"
     with owner_scope(access.owner.pk):
-        text, seen = as_markdown(access, door.profile, more_at=more_at)
+        text, seen = as_markdown(access, visit.profile, more_at=more_at)
         record_receipt(access, operation="view", disclosed=seen)
-    return _marked(door, HttpResponse(text, "text/plain; charset=utf-8"))
+    return _with_robots_header(visit, HttpResponse(text, "text/plain; charset=utf-8"))
 
 
 @guest_view
@@ -92,42 +94,42 @@ def shared_file(request: HttpRequest, *, token: str, id: str) -> HttpResponse:
     return file_response(request, access, file)
 
 
-def portrait_context(request: HttpRequest, guest: Guest, profile: Profile) -> dict[str, Any]:
-    """For `publicsite/sheet.html`."""
-    shown = portrait_for(guest)
-    paged = paginate(request, further_pages(guest, shown), size=PAGES_A_SCREEN)
-    return {"portrait": shown, "profile": profile, "paged": paged, "page_root": guest.access.page_root}
+def profile_context(request: HttpRequest, guest: Guest, profile: Profile) -> dict[str, Any]:
+    """For `publicsite/profile_content.html`."""
+    shown = profile_content(guest)
+    paged = paginate(request, further_pages(guest, shown), size=PAGE_SIZE)
+    return {"shown": shown, "profile": profile, "paged": paged, "page_root": guest.access.page_root}
 
 
-def _enter(request: HttpRequest, handle: str, token: str) -> Door:
+def _start_visit(request: HttpRequest, handle: str, token: str) -> Visit:
     if handle:
         profile = visited_profile(request, handle)
-        return Door(Guest(visitor_of(profile)), profile, profile.path, is_public=True)
+        return Visit(Guest(visitor_of(profile)), profile, profile.path, is_public=True)
     access, home = reader_of(token), share_path(token)
-    return Door(Guest(access, media_root=f"{home}media/"), profile_of(access.owner), home, is_public=False)
+    return Visit(Guest(access, media_root=f"{home}media/"), profile_of(access.owner), home, is_public=False)
 
 
-def _marked(door: Door, response: HttpResponse) -> HttpResponse:
-    return response if door.is_indexed else with_headers(response, NOT_INDEXED)
+def _with_robots_header(visit: Visit, response: HttpResponse) -> HttpResponse:
+    return response if visit.is_indexed else with_headers(response, NOT_INDEXED)
 
 
-def _metadata(request: HttpRequest, door: Door, shown: Portrait) -> dict[str, Any]:
+def _metadata(request: HttpRequest, visit: Visit, shown: ProfileContent) -> dict[str, Any]:
     # A chat app would copy a share link's preview to its own servers, so only a profile describes itself.
-    if not door.is_public:
-        return {"door": door, "mcp_url": absolute(f"{door.home}mcp")}
+    if not visit.is_public:
+        return {"visit": visit, "mcp_url": absolute(f"{visit.home}mcp")}
     image = shown.photo and absolute(shown.photo.url)
     person = {
         "@type": "Person",
-        "name": door.profile.display_name,
-        "alternateName": door.profile.owner.handle,
-        "description": door.profile.headline,
-        "url": absolute(door.home),
+        "name": visit.profile.display_name,
+        "alternateName": visit.profile.owner.handle,
+        "description": visit.profile.headline,
+        "url": absolute(visit.home),
         "image": image,
     }
     described = {key: value for key, value in person.items() if value}
     data = {"@context": "https://schema.org", "@type": "ProfilePage", "mainEntity": described}
-    return {"door": door, "canonical": absolute(request.path), "image": image, "json_ld": _for_script(data)}
+    return {"visit": visit, "canonical": absolute(request.path), "image": image, "json_ld": _json_for_script(data)}
 
 
-def _for_script(data: dict[str, Any]) -> SafeString:
+def _json_for_script(data: dict[str, Any]) -> SafeString:
     return mark_safe(json.dumps(data, ensure_ascii=False).replace("<", "\\u003c"))

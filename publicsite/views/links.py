@@ -22,7 +22,7 @@ from publicsite.selectors.content import Guest
 from publicsite.selectors.profiles import profile_of
 from publicsite.selectors.share_links import SHARED_TIERS, preview_access, share_links_of, share_path
 from publicsite.services.share_links import make_share_link
-from publicsite.views.guests import portrait_context
+from publicsite.views.guests import profile_context
 
 
 class ShareForm(forms.Form):
@@ -68,7 +68,7 @@ def new_link(request: HttpRequest, access: Access) -> HttpResponse:
     terms = dict(form.cleaned_data)
     if request.method != "POST":
         guest = preview_access(access, tier=terms["tier"], sources=terms["sources"])
-        preview = portrait_context(request, Guest(guest), profile_of(access.owner))
+        preview = profile_context(request, Guest(guest), profile_of(access.owner))
         return render(request, "publicsite/new_link.html", {"form": form, **preview})
     days = terms.pop("days")
     grant, token = make_share_link(access, **terms, expires_at=timezone.now() + timedelta(days) if days else None)

@@ -21,7 +21,7 @@ from publicsite.selectors.content import Guest
 from publicsite.selectors.profiles import profile_of
 from publicsite.services.fact_tiers import show_fact
 from publicsite.services.profiles import set_published
-from publicsite.views.guests import portrait_context
+from publicsite.views.guests import profile_context
 
 
 class ProfileForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -41,7 +41,7 @@ def settings(request: HttpRequest, access: Access) -> HttpResponse:
             set_published(access, published=True)
         messages.success(request, _("Your profile is public.") if "publish" in request.POST else _("Saved."))
         return redirect("publicsite:settings")
-    preview = portrait_context(request, Guest(Access.of_visitor(access.owner)), profile)
+    preview = profile_context(request, Guest(Access.of_visitor(access.owner)), profile)
     return render(request, "publicsite/settings.html", {"form": form, "address": absolute(profile.path), **preview})
 
 

@@ -38,7 +38,7 @@ def test_the_owner_previews_publishes_and_shares(page, open_page, owner, me):
     visitor = open_page()
     visitor.goto(f"/u/{owner.handle}/")
     check_page(visitor, "profile")
-    assert visitor.locator(".sheet-photo").evaluate("image => image.naturalWidth")
+    assert visitor.locator(".profile-photo").evaluate("image => image.naturalWidth")
     assert "Compiler engineer in Lisbon" in visitor.content()
     assert "References" not in visitor.content()
     visitor.get_by_role("link", name="Notes on parsing").first.click()

@@ -19,7 +19,7 @@ class VaultConfig(AppConfig):
         for model in (StaleItem, UnfinishedRebuild):
             register_table(model, export=LeftOut("work in progress"))
         register_table(User, export=InVault(), owner_path="pk")
-        # The tables of Django and allauth, which cannot speak for themselves.
+        # The tables of Django and allauth, whose apps do not register rules.
         credential, shared = LeftOut("a credential"), LeftOut("belongs to no account")
         emails = Listed("emails", ("email", "verified", "primary"))
         register_table(apps.get_model("account.EmailAddress"), export=emails, owner_path="user")

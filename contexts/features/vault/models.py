@@ -19,7 +19,7 @@ class StaleItem(OwnedModel):
 
 
 class UnfinishedRebuild(OwnedModel):
-    """While an account has one, its vault knows more than the database, and no worker may touch it."""
+    """Marks an account whose vault holds items that the database still lacks, so workers must not change it."""
 
     class Meta:
         constraints = [RowPolicy(), models.UniqueConstraint(fields=["owner"], name="rebuild_unique")]

@@ -16,8 +16,8 @@ from accounts.quotas import byte_quota, passage_quota
 from accounts.reauthentication import recent_sign_in_required
 from accounts.tenancy import owner_scope
 from contexts.kinds.pages.visibility import visible_pages
+from publicsite.moderation.console.decision_form import DecisionForm
 from publicsite.moderation.console.forms import MIB, QuotaForm
-from publicsite.moderation.console.measures import MeasureForm
 from publicsite.moderation.console.section import Section, Tab, moderator_of
 from publicsite.moderation.roles import may_set_role
 from publicsite.moderation.services.administration import set_quota, set_role
@@ -54,7 +54,7 @@ class Accounts(Section):
         moderator = moderator_of(request)
         account_for_suspension(owner)
         public = _public_face(owner)
-        form = MeasureForm(request, owner, pages=public["pages"], has_site=public["has_site"])
+        form = DecisionForm(request, owner, pages=public["pages"], has_site=public["has_site"])
         if decision := form.decide():
             return redirect("admin:decision", decision.pk)
         quota = _quota_form(request, owner)
@@ -83,7 +83,7 @@ class Accounts(Section):
 
 
 def _public_face(owner: User) -> dict[str, Any]:
-    """No more than a visitor could see at this moment."""
+    """What the account shows in public now. A moderator sees no more than a visitor."""
     profile = open_profile(owner.handle)
     if profile is None:
         return {"profile": None, "pages": {}, "has_site": False}

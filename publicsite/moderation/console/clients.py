@@ -24,8 +24,8 @@ class Clients(Section):
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Client]:
-        standing = Q(connections__grant__revoked_at=None, connections__ended_at=None)
-        return Client.objects.annotate(connected=Count("connections", filter=standing))
+        active = Q(connections__grant__revoked_at=None, connections__ended_at=None)
+        return Client.objects.annotate(connected=Count("connections", filter=active))
 
     def get_urls(self) -> list[URLPattern]:
         return [*super().get_urls(), self.route("<int:number>/", self.client, name="client")]

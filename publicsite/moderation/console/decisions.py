@@ -9,10 +9,10 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from accounts.errors import Refusal
-from publicsite.moderation.console.evidence import exhibit
+from publicsite.moderation.console.evidence import evidence_of
 from publicsite.moderation.console.forms import ReplyForm
 from publicsite.moderation.console.section import Section, Tab, moderator_of
-from publicsite.moderation.models import IN_FORCE, Decision, Deed
+from publicsite.moderation.models import IN_FORCE, AuditEntry, Decision
 from publicsite.moderation.roles import has_authority
 from publicsite.moderation.services.decisions import reinstate, uphold
 
@@ -56,10 +56,10 @@ class Decisions(Section):
         shown = decision.remarks.exclude(copy=None).last()
         context = {
             "decision": decision,
-            "decided_by": Deed.objects.filter(decision_number=number).order_by("pk").first(),
+            "decided_by": AuditEntry.objects.filter(decision_number=number).order_by("pk").first(),
             "reports": decision.reports.order_by("pk")[:MOST_REPORTS_LISTED],
-            "hidden": decision.copy and exhibit(decision.copy),
-            "revised": shown and shown.copy and exhibit(shown.copy),
+            "hidden": decision.copy and evidence_of(decision.copy),
+            "revised": shown and shown.copy and evidence_of(shown.copy),
             "is_allowed": has_authority(moderator_of(request), decision.owner),
             "form": form,
         }

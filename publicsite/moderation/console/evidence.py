@@ -1,4 +1,4 @@
-"""A kept copy, made ready to read. Nothing here looks at the owner's pages as they are now."""
+"""Renders the copy that was kept with a report, never the owner's current page."""
 
 from dataclasses import dataclass
 
@@ -28,23 +28,23 @@ class Attachment:
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class Evidence:
     copy: Copy
-    # Of a page. A site is shown only as source.
+    # None for a site, which is shown as source code.
     document: grammar.Document | None = None
     html: SafeString | None = None
-    # Those that the text does not show itself.
+    # The files that the text does not embed or link.
     attachments: tuple[Attachment, ...] = ()
 
 
-def exhibit(copy: Copy) -> Exhibit:
+def evidence_of(copy: Copy) -> Evidence:
     if not copy.is_page:
-        return Exhibit(copy)
+        return Evidence(copy)
     document = read(copy.text)
     urls = {file["id"]: reverse("admin:copied_file", args=[copy.pk, file["id"]]) for file in copy.files}
     html = render_markdown(prose_text(document), resolve_media=urls.get, top_heading=4)
     attached = (Attachment(file["name"], urls[file["id"]], file["is_image"]) for file in copy.files)
-    return Exhibit(copy, document, html, tuple(file for file in attached if file.url not in html))
+    return Evidence(copy, document, html, tuple(file for file in attached if file.url not in html))
 
 
 def copied_file(request: HttpRequest, *, number: int, id: str) -> HttpResponse:

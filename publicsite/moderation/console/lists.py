@@ -7,7 +7,7 @@ from django.utils.translation import pgettext_lazy
 
 from publicsite.models import Profile
 from publicsite.moderation.console.section import Section
-from publicsite.moderation.models import Decision, Deed
+from publicsite.moderation.models import AuditEntry, Decision
 from publicsite.selectors.profiles import open_profiles
 
 
@@ -25,6 +25,6 @@ class Log(Section):
     search_fields = ["moderator", "target", "detail"]
     search_help_text = _("Handle, client or reason")
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Deed]:
+    def get_queryset(self, request: HttpRequest) -> QuerySet[AuditEntry]:
         decision = Decision.objects.filter(pk=OuterRef("decision_number"))
-        return Deed.objects.annotate(has_decision=Exists(decision)).order_by("-pk")
+        return AuditEntry.objects.annotate(has_decision=Exists(decision)).order_by("-pk")

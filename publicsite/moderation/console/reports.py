@@ -8,8 +8,8 @@ from django.urls import URLPattern
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from publicsite.moderation.console.evidence import copied_file, exhibit
-from publicsite.moderation.console.measures import MeasureForm
+from publicsite.moderation.console.decision_form import DecisionForm
+from publicsite.moderation.console.evidence import copied_file, evidence_of
 from publicsite.moderation.console.section import Section, Tab
 from publicsite.moderation.models import Report, Subject
 from publicsite.moderation.services.decisions import open_reports
@@ -41,13 +41,13 @@ class Reports(Section):
         report: Report = self.require(request, pk=number)
         copies = sorted(report.copies.all(), key=lambda copy: (copy.is_page, copy.item))
         pages = {copy.item: copy.title for copy in copies if copy.is_page}
-        form = MeasureForm(request, report.owner, pages=pages, has_site=report.subject == Subject.SITE, report=report)
+        form = DecisionForm(request, report.owner, pages=pages, has_site=report.subject == Subject.SITE, report=report)
         if decision := form.decide():
             messages.success(request, decision.get_kind_display())
             return redirect(self.url)
         context = {
             "report": report,
-            "exhibits": [exhibit(copy) for copy in copies],
+            "all_evidence": [evidence_of(copy) for copy in copies],
             "others": open_reports(report.owner).exclude(pk=number).count(),
             "form": form,
         }

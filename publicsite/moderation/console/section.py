@@ -30,12 +30,12 @@ class Tab(NamedTuple):
 
 
 class Section(_ModelAdmin):
-    """It has none of Django's forms, and no filter by address, which would answer questions about any column."""
+    """A read-only list. Django's query-string filters are off, because they could probe any column."""
 
     slug: ClassVar[str]
     title: ClassVar["StrOrPromise"]
     icon: ClassVar[str]
-    # The first is shown at first.
+    # The first tab is the default.
     tabs: ClassVar[list[Tab]] = []
 
     @property

@@ -1,4 +1,4 @@
-"""All that the console has. No model with private content belongs here."""
+"""Registers the console's sections. No model with private content belongs here."""
 
 from accounts.models import User
 from accounts.signup.models import Invitation
@@ -11,7 +11,7 @@ from publicsite.moderation.console.lists import Log, NewProfiles
 from publicsite.moderation.console.reports import Reports
 from publicsite.moderation.console.signup import Signup
 from publicsite.moderation.console.site import Console
-from publicsite.moderation.models import Decision, Deed, Report
+from publicsite.moderation.models import AuditEntry, Decision, Report
 
 console = Console()
 console.register(Report, Reports)
@@ -20,4 +20,4 @@ console.register(Profile, NewProfiles)
 console.register(User, Accounts)
 console.register(Client, Clients)
 console.register(Invitation, Signup)
-console.register(Deed, Log)
+console.register(AuditEntry, Log)

@@ -1,4 +1,4 @@
-"""The console's door and shell. Signing in is allauth's, so that second factors and rate limits hold here too."""
+"""The console's `AdminSite`. Signing in goes through allauth, so that second factors and rate limits hold here too."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -31,7 +31,7 @@ class Console(admin.AdminSite):
         return request.user.is_authenticated and is_moderator(request.user)
 
     def get_urls(self) -> list[URLResolver | URLPattern]:
-        """None of Django's own: they change passwords, and look up objects of any model."""
+        """Leaves out Django's admin views, which change passwords and look up objects of any model."""
         return [
             path("", self.admin_view(self.index), name="index"),
             path("login/", never_cache(self.login), name="login"),

@@ -12,7 +12,7 @@ from accounts.signup.models import Invitation, Mode
 from accounts.signup.policy import set_mode
 from grants.oauth.models import Client
 from publicsite.moderation.log import record
-from publicsite.moderation.models import Deed
+from publicsite.moderation.models import AuditEntry
 from publicsite.moderation.roles import may_set_role, require_authority
 
 
@@ -23,7 +23,7 @@ def set_quota(moderator: User, owner: User, *, max_bytes: int | None, max_passag
     owner.max_bytes, owner.max_passages = max_bytes, max_passages
     owner.save(update_fields=list(quota))
     detail = " ".join(f"{name}={'default' if limit is None else limit}" for name, limit in quota.items())
-    record(moderator, Deed.Action.SET_QUOTA, target=owner.handle, detail=detail)
+    record(moderator, AuditEntry.Action.SET_QUOTA, target=owner.handle, detail=detail)
 
 
 @transaction.atomic
@@ -33,7 +33,9 @@ def set_role(administrator: User, user: User, *, is_moderator: bool) -> None:
     if user.is_staff != is_moderator:
         user.is_staff = is_moderator
         user.save(update_fields=["is_staff"])
-        record(administrator, Deed.Action.APPOINT if is_moderator else Deed.Action.REMOVE, target=user.handle)
+        record(
+            administrator, AuditEntry.Action.APPOINT if is_moderator else AuditEntry.Action.REMOVE, target=user.handle
+        )
 
 
 @transaction.atomic
@@ -41,19 +43,24 @@ def set_blocked(moderator: User, client: Client, *, blocked: bool, reason: str) 
     unchanged = Client.objects.filter(pk=client.pk, blocked_at__isnull=blocked)
     if not unchanged.update(blocked_at=timezone.now() if blocked else None):
         raise Conflict(_("Another moderator has already done that."))
-    record(moderator, Deed.Action.BLOCK if blocked else Deed.Action.UNBLOCK, target=client.client_id, detail=reason)
+    record(
+        moderator,
+        AuditEntry.Action.BLOCK if blocked else AuditEntry.Action.UNBLOCK,
+        target=client.client_id,
+        detail=reason,
+    )
 
 
 @transaction.atomic
 def set_signup(moderator: User, mode: Mode) -> None:
     set_mode(mode)
-    record(moderator, Deed.Action.SET_SIGNUP, target=mode.value)
+    record(moderator, AuditEntry.Action.SET_SIGNUP, target=mode.value)
 
 
 @transaction.atomic
 def invite(moderator: User, *, note: str, days: int) -> Invitation:
     invitation = Invitation.objects.create(note=note, expires_at=timezone.now() + timedelta(days=days))
-    record(moderator, Deed.Action.INVITE, target=f"#{invitation.pk}")
+    record(moderator, AuditEntry.Action.INVITE, target=f"#{invitation.pk}")
     return invitation
 
 
@@ -62,4 +69,4 @@ def withdraw(moderator: User, invitation: Invitation) -> None:
     deleted, _by_model = Invitation.objects.filter(pk=invitation.pk, used_at=None).delete()
     if not deleted:
         raise Conflict(_("That invitation has already been used."))
-    record(moderator, Deed.Action.WITHDRAW, target=f"#{invitation.pk}")
+    record(moderator, AuditEntry.Action.WITHDRAW, target=f"#{invitation.pk}")

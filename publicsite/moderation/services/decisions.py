@@ -16,16 +16,16 @@ from contexts.kinds.pages.visibility import find_page
 from publicsite.moderation.copies import copy_page
 from publicsite.moderation.hidden_pages import fingerprint_of, own_file_hashes, screen_again
 from publicsite.moderation.log import record
-from publicsite.moderation.models import IN_FORCE, Copy, Decision, Deed, Remark, Report, Subject
+from publicsite.moderation.models import IN_FORCE, AuditEntry, Copy, Decision, Remark, Report, Subject
 from publicsite.moderation.roles import may_suspend, require_authority
 from publicsite.selectors.profiles import visitor_access
 from publicsite.sites.live import set_site_hidden
 
 _ACTIONS = {
-    Decision.Kind.DISMISSAL: Deed.Action.DISMISS,
-    Decision.Kind.PAGE: Deed.Action.HIDE_PAGE,
-    Decision.Kind.SITE: Deed.Action.HIDE_SITE,
-    Decision.Kind.SUSPENSION: Deed.Action.SUSPEND,
+    Decision.Kind.DISMISSAL: AuditEntry.Action.DISMISS,
+    Decision.Kind.PAGE: AuditEntry.Action.HIDE_PAGE,
+    Decision.Kind.SITE: AuditEntry.Action.HIDE_SITE,
+    Decision.Kind.SUSPENSION: AuditEntry.Action.SUSPEND,
 }
 
 
@@ -42,7 +42,7 @@ def dismiss(moderator: User, report: Report, *, reason: str, with_alike: bool = 
     with _acting_on(report.owner, moderator):
         if not open_reports(report.owner).filter(pk=report.pk).exists():
             raise Conflict(_("Another moderator has already closed this report."))
-        # Not news, or anyone could put a banner on an owner's every page by reporting them.
+        # Marked as read, or anyone could put a banner on every page of an owner's by reporting them.
         decision = _decide(moderator, report.owner, Decision.Kind.DISMISSAL, reason, item=report.item, is_news=False)
         _close(decision, report, reports_like(report) if with_alike else Report.objects.none())
     return decision
@@ -84,7 +84,7 @@ def reinstate(moderator: User, decision: Decision, *, reason: str) -> None:
         if not decision.is_in_force:
             raise Conflict(_("This decision is no longer in force."))
         decision.lifted_at, decision.fingerprint, decision.file_hashes = timezone.now(), [], []
-        _reply(moderator, decision, Deed.Action.REINSTATE, reason)
+        _reply(moderator, decision, AuditEntry.Action.REINSTATE, reason)
         if decision.kind == Decision.Kind.PAGE:
             screen_again(owner, item=decision.item)
         elif decision.kind == Decision.Kind.SITE:
@@ -98,11 +98,11 @@ def uphold(moderator: User, decision: Decision, *, reason: str) -> None:
         decision.refresh_from_db()
         if decision.lifted_at:
             raise Conflict(_("This decision is no longer in force."))
-        _reply(moderator, decision, Deed.Action.UPHOLD, reason)
+        _reply(moderator, decision, AuditEntry.Action.UPHOLD, reason)
 
 
 def account_for_suspension(owner: User) -> None:
-    """A rebuild from the vault brings a suspension back without its decision, which answering and lifting need."""
+    """Creates the missing `Decision` of an account that was rebuilt as suspended, so that it can be lifted."""
     if not owner.is_suspended:
         return
     with owner_scope(owner.pk):
@@ -138,7 +138,7 @@ def _close(decision: Decision, report: Report | None, others: QuerySet[Report]) 
         open_reports(decision.owner).filter(pk=report.pk).update(decision=decision)
 
 
-def _reply(moderator: User, decision: Decision, action: Deed.Action, text: str) -> None:
+def _reply(moderator: User, decision: Decision, action: AuditEntry.Action, text: str) -> None:
     decision.is_news, decision.waiting_since = True, None
     decision.save()
     Remark.objects.create(decision=decision, by_owner=False, text=text)

@@ -1,4 +1,4 @@
-"""The live pointer. An agent can only ask; the owner's yes to one exact release moves it."""
+"""Putting a release live. An agent can only request it, and the owner approves one exact release."""
 
 from datetime import datetime, timedelta
 

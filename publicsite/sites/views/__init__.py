@@ -1,1 +1,1 @@
-"""`files` serves what was uploaded, `framing` our pages around it, and `owner` the pages for approving it."""
+"""`files` serves what was uploaded, `frames` our pages around it, and `owner` the pages for approving it."""

@@ -19,7 +19,7 @@ from accounts.models import User
 from accounts.ratelimit import count_call
 from accounts.tenancy import owner_scope
 from grants.oauth.http import address_of
-from publicsite.selectors.content import Guest, portrait_for
+from publicsite.selectors.content import Guest, profile_content
 from publicsite.selectors.profiles import open_profile, visitor_of
 from publicsite.sites.archives import INDEX, SITE_FACTS
 from publicsite.sites.live import shown_release
@@ -32,7 +32,7 @@ from publicsite.sites.storage import read_file
 from publicsite.views.decorators import NOT_INDEXED, with_headers
 
 # One visit loads many files.
-_FILES_A_CALL = 10
+_FILES_PER_VISIT = 10
 
 # Python's own table, so that the answer does not depend on the machine.
 _TYPES = mimetypes.MimeTypes().types_map[True] | {
@@ -44,15 +44,15 @@ _TYPES = mimetypes.MimeTypes().types_map[True] | {
     ".woff2": "font/woff2",
 }
 
-_ALWAYS = {
-    # The browser keeps the bytes but asks every time, so that a withdrawal holds on the very next request.
+_COMMON_HEADERS = {
+    # The browser keeps the bytes but asks every time, so that taking a site down works at once.
     "Cache-Control": "private, no-cache",
     "Vary": "Sec-Fetch-Dest",
     # To a sandboxed page, even its own modules and fonts are another origin's.
     "Access-Control-Allow-Origin": "*",
     # A browser refuses to open a sandboxed answer that has any other value.
     "Cross-Origin-Opener-Policy": "unsafe-none",
-    # A preview's address is its key.
+    # The address of a preview contains its token.
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
@@ -67,14 +67,14 @@ def release_file(request: HttpRequest, *, handle: str, key: str, path: str) -> H
     except Refusal as refusal:
         response = HttpResponse(refusal.message, "text/plain; charset=utf-8", refusal.status, headers=refusal.headers)
     response.setdefault("Content-Security-Policy", INERT)
-    return with_headers(response, _ALWAYS)
+    return with_headers(response, _COMMON_HEADERS)
 
 
 def _serve(request: HttpRequest, handle: str, key: str, path: str) -> HttpResponse:
     if settings.ONESELF_SITES_ORIGIN and not is_sites_host(request.get_host()):
         raise _not_found()
-    count_call(f"site:{address_of(request)}", limit=settings.ONESELF_PUBLIC_CALLS_PER_MINUTE * _FILES_A_CALL)
-    owner, release, is_indexed = _admit(handle, key)
+    count_call(f"site:{address_of(request)}", limit=settings.ONESELF_PUBLIC_CALLS_PER_MINUTE * _FILES_PER_VISIT)
+    owner, release, is_indexed = _find_release(handle, key)
     root = root_url(owner, key)
     if path == SITE_FACTS:
         return JsonResponse(_facts_about(owner), headers=NOT_INDEXED)
@@ -100,7 +100,7 @@ def _serve(request: HttpRequest, handle: str, key: str, path: str) -> HttpRespon
     return HttpResponse(read_file(owner, release, path), content_type, headers=headers)
 
 
-def _admit(handle: str, key: str) -> tuple[User, Release, bool]:
+def _find_release(handle: str, key: str) -> tuple[User, Release, bool]:
     """Whose release it is, which, and whether search engines may list it."""
     if is_preview_token(key):
         previewed = previewed_release(handle, key)
@@ -138,7 +138,7 @@ def _facts_about(owner: User) -> dict[str, object]:
     }
     if profile := open_profile(owner.handle):
         with owner_scope(owner.pk):
-            shown = portrait_for(Guest(visitor_of(profile)))
+            shown = profile_content(Guest(visitor_of(profile)))
         facts |= {
             "name": profile.display_name,
             "headline": profile.headline,

@@ -1,4 +1,4 @@
-"""A release is only ever seen inside a page of ours, which its code cannot touch."""
+"""Shows a release in a sandboxed iframe, inside a page of ours that its scripts cannot reach."""
 
 from typing import Any
 from urllib.parse import quote
@@ -25,7 +25,7 @@ def framed(
     page = request.GET.get("at", "")
     frame = {"url": root + (quote(page) if page in release.files and is_page(page) else ""), "sandbox": SANDBOX}
     response = render(request, template, {**context, "frame": frame})
-    # This also binds where the site can send its own frame, so it cannot swap itself for another.
+    # This also limits where the site can navigate its own frame, so it cannot load another site there.
     response._csp_update = {"frame-src": [root]}  # type: ignore[attr-defined]
     return response
 

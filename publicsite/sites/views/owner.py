@@ -26,7 +26,7 @@ from publicsite.sites.views.frames import framed
 @owner_view
 def releases(request: HttpRequest, access: Access) -> HttpResponse:
     listed = {"paged": paginate(request, releases_of(access)), "activations": waiting_activations(access)}
-    return render(request, "sites/releases.html", _standing(access) | listed)
+    return render(request, "sites/releases.html", _site_context(access) | listed)
 
 
 @owner_view
@@ -63,11 +63,11 @@ def delete(request: HttpRequest, access: Access, *, id: str) -> HttpResponse:
 
 def _review(request: HttpRequest, access: Access, template: str, shown: Release, **more: Any) -> HttpResponse:
     token = preview_token(access, shown)
-    context = _standing(access) | {"release": shown, "files": sorted(shown.files.items()), "token": token, **more}
+    context = _site_context(access) | {"release": shown, "files": sorted(shown.files.items()), "token": token, **more}
     return framed(request, template, context, owner=access.owner, release=shown, token=token)
 
 
-def _standing(access: Access) -> dict[str, Any]:
+def _site_context(access: Access) -> dict[str, Any]:
     profile = profile_of(access.owner)
     return {"site": site_of(access.owner), "profile": profile, "address": absolute(profile.path)}
 

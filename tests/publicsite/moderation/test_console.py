@@ -11,7 +11,7 @@ from accounts.models import User
 from accounts.signup.models import Invitation, SignupPolicy
 from grants.oauth.models import Client
 from publicsite.moderation.figures import calls_by_day
-from publicsite.moderation.models import DailyCalls, Decision, Deed
+from publicsite.moderation.models import AuditEntry, DailyCalls, Decision
 from publicsite.moderation.tasks import count_calls
 from tests.accounts.test_second_factors import code_for, grow_old
 from tests.agents import agent_for
@@ -27,8 +27,10 @@ def user_of(client):
     return User.objects.get(pk=client.session["_auth_user_id"])
 
 
-def deeds_of(client):
-    return list(Deed.objects.filter(moderator=user_of(client).handle).order_by("pk").values_list("action", flat=True))
+def log_of(client):
+    return list(
+        AuditEntry.objects.filter(moderator=user_of(client).handle).order_by("pk").values_list("action", flat=True)
+    )
 
 
 def test_the_console_is_for_moderators_in_good_standing(owner, home, visitor, signed_in, moderator):
@@ -47,9 +49,9 @@ def test_the_console_is_for_moderators_in_good_standing(owner, home, visitor, si
 def test_signing_in_asks_for_the_second_factor_and_the_console_takes_no_password(visitor):
     user, secret = make_user("mo", is_staff=True), generate_totp_secret()
     TOTP.activate(user, secret)
-    door = visitor.post("/admin/login/?next=/admin/log/", {"username": user.handle, "password": PASSWORD}).url
-    assert door == "/accounts/login/?next=/admin/log/"
-    second = visitor.post(door, {"login": user.handle, "password": PASSWORD}).url
+    login = visitor.post("/admin/login/?next=/admin/log/", {"username": user.handle, "password": PASSWORD}).url
+    assert login == "/accounts/login/?next=/admin/log/"
+    second = visitor.post(login, {"login": user.handle, "password": PASSWORD}).url
     assert visitor.get("/admin/log/").status_code == 302
     assert visitor.post(second, {"code": code_for(secret)}).url == "/admin/log/"
     assert visitor.get("/admin/login/?next=//example.com/").url == "/admin/"
@@ -61,7 +63,7 @@ def test_only_an_administrator_acts_on_moderators(stranger, moderator, administr
         moderator.post(account_path(target), {"measure": "suspension", "reason": "A grudge"})
         moderator.post(account_path(target), {"mebibytes": 0, "passages": 0})
     moderator.post(role, {"role": "moderator"})
-    assert deeds_of(moderator) == []
+    assert log_of(moderator) == []
 
     administrator.post(account_path(user_of(administrator)), {"measure": "suspension", "reason": "Myself"})
     administrator.post(f"{account_path(user_of(administrator))}role/", {"role": "none"})
@@ -72,7 +74,7 @@ def test_only_an_administrator_acts_on_moderators(stranger, moderator, administr
     assert (appointed.get("/admin/").status_code, user_of(appointed).is_superuser) == (200, False)
     administrator.post(role, {"role": "none"})
     assert appointed.get("/admin/", follow=True).status_code == 403
-    assert (deeds_of(moderator), deeds_of(administrator)) == ([], ["suspend", "appoint", "remove"])
+    assert (log_of(moderator), log_of(administrator)) == ([], ["suspend", "appoint", "remove"])
 
     grow_old(administrator)
     assert administrator.post(role, {"role": "moderator"}).url.startswith("/accounts/reauthenticate/")
@@ -117,7 +119,7 @@ def test_a_quota_holds_until_it_is_emptied(owner, moderator):
     moderator.post(account_path(owner), {"mebibytes": 3, "passages": 70})
     assert (write(), owner.max_bytes, owner.max_passages) == (None, 3 * 1024 * 1024, 70)
     moderator.post(account_path(owner), {"mebibytes": "", "passages": ""})
-    assert (write(), owner.max_bytes, deeds_of(moderator)) == (None, None, ["set_quota"] * 3)
+    assert (write(), owner.max_bytes, log_of(moderator)) == (None, None, ["set_quota"] * 3)
 
 
 def test_a_blocked_client_is_refused_until_it_is_unblocked(owner, moderator):
@@ -130,7 +132,7 @@ def test_a_blocked_client_is_refused_until_it_is_unblocked(owner, moderator):
         moderator.post(path, {"blocked": "True", "reason": "Phishing"})
     assert program.call(tokens).status_code == 401
     moderator.post(path, {"blocked": "False", "reason": "Mended"})
-    assert (program.call(tokens).status_code, deeds_of(moderator)) == (200, ["block", "unblock"])
+    assert (program.call(tokens).status_code, log_of(moderator)) == (200, ["block", "unblock"])
 
 
 def test_sign_up_is_opened_closed_or_by_invitation(moderator, request):
@@ -155,7 +157,7 @@ def test_sign_up_is_opened_closed_or_by_invitation(moderator, request):
     assert [signs_up(), signs_up(withdrawn.code), signs_up(kept.code)] == [False, False, True]
     moderator.post("/admin/signup/", {"mode": "open"})
     assert signs_up()
-    assert deeds_of(moderator) == ["set_signup", "invite", "invite", "set_signup", "withdraw", "set_signup"]
+    assert log_of(moderator) == ["set_signup", "invite", "invite", "set_signup", "withdraw", "set_signup"]
 
 
 def test_the_overview_counts_sign_ups_calls_and_jobs(owner, moderator):
@@ -195,10 +197,10 @@ def test_the_database_refuses_to_edit_the_log(db, statement):
 
 def test_the_log_has_no_form_and_outlives_the_account(owner, home, signed_in, administrator):
     decide(administrator, report(owner), "page")
-    deed = Deed.objects.latest("pk")
-    for tail in (f"{deed.pk}/change/", f"{deed.pk}/delete/", "add/"):
+    entry = AuditEntry.objects.latest("pk")
+    for tail in (f"{entry.pk}/change/", f"{entry.pk}/delete/", "add/"):
         assert administrator.post(f"/admin/log/{tail}", {"post": "yes"}).status_code == 404
-    administrator.post("/admin/log/", {"action": "delete_selected", "_selected_action": deed.pk, "post": "yes"})
+    administrator.post("/admin/log/", {"action": "delete_selected", "_selected_action": entry.pk, "post": "yes"})
     signed_in.post("/app/delete-account/", {"handle": owner.handle})
     assert not User.objects.filter(pk=owner.pk).exists()
     shown = administrator.get(f"/admin/log/?q={owner.handle}").text

@@ -74,6 +74,6 @@ def test_a_superuser_finds_no_private_marker(owner, stranger, me, signed_in, adm
 
 def test_no_model_with_a_row_policy_is_registered():
     assert {section.model._meta.label for section in console.sections} == {
-        *("moderation.Report", "moderation.Decision", "moderation.Deed"),
+        *("moderation.Report", "moderation.Decision", "moderation.AuditEntry"),
         *("accounts.User", "publicsite.Profile", "oauth.Client", "signup.Invitation"),
     }

@@ -1,4 +1,4 @@
-"""Mends what no change announced: a lost object, a crash's leftovers, or a database restored to another day."""
+"""Repairs a vault that differs from the database: after a lost object, a crash, or a restore from backup."""
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime

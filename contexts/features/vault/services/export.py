@@ -29,10 +29,10 @@ def export_name(owner: User) -> str:
 
 
 def export_chunks(owner: User) -> Generator[bytes, None, None]:
-    """The ZIP, a piece at a time. The snapshot is over before the first, so a slow reader holds no transaction."""
+    """Streams the ZIP. The transaction ends before the first chunk, so a slow download cannot hold it open."""
     with tempfile.TemporaryFile() as buffer:
-        outlet = _Outlet(buffer)
-        with zipfile.ZipFile(outlet, "w") as archive:
+        output = _UnseekableBuffer(buffer)
+        with zipfile.ZipFile(output, "w") as archive:
             with owner_scope(owner.pk, snapshot=True):
                 stored = _write_snapshot(archive, User.objects.get(pk=owner.pk))
             missing = []
@@ -42,11 +42,11 @@ def export_chunks(owner: User) -> Generator[bytes, None, None]:
                 else:
                     # Nearly all of these are compressed already.
                     _write(archive, path, data, method=zipfile.ZIP_STORED)
-                yield from outlet.drain()
+                yield from output.drain()
             if missing:
                 note = _("These were not in storage when this export was made:")
                 _write(archive, layout.MISSING, "\n".join([note, *missing, ""]).encode())
-        yield from outlet.drain()
+        yield from output.drain()
 
 
 def _write_snapshot(archive: zipfile.ZipFile, owner: User) -> list[tuple[str, str]]:
@@ -64,17 +64,17 @@ def _write_snapshot(archive: zipfile.ZipFile, owner: User) -> list[tuple[str, st
                         _write(archive, path, data)
     folder = object_storage.folder_of(owner)
     stored = [(layout.original_path(file), original_name(folder, file.public_id)) for file in writer.kept(FILES)]
-    for holding in table_rules():
-        if isinstance(holding.export, Listed):
-            with archive.open(_entry(layout.list_path(holding.export.name)), "w", force_zip64=True) as listing:
-                listing.writelines(_lines(holding, holding.export, owner))
-        if holding.stored:
-            stored += holding.stored(owner)
+    for rule in table_rules():
+        if isinstance(rule.export, Listed):
+            with archive.open(_entry(layout.list_path(rule.export.name)), "w", force_zip64=True) as listing:
+                listing.writelines(_lines(rule, rule.export, owner))
+        if rule.stored:
+            stored += rule.stored(owner)
     return stored
 
 
-def _lines(holding: TableRule, listed: Listed, owner: User) -> Iterable[bytes]:
-    rows = holding.model._base_manager.filter(**{holding.owner_path: owner}).order_by("pk")
+def _lines(rule: TableRule, listed: Listed, owner: User) -> Iterable[bytes]:
+    rows = rule.model._base_manager.filter(**{rule.owner_path: owner}).order_by("pk")
     for row in rows.values(*listed.fields).iterator(chunk_size=1000):
         named = {field.replace("__", "_"): value for field, value in row.items()}
         yield f"{json.dumps(named, cls=DjangoJSONEncoder, ensure_ascii=False)}\n".encode()
@@ -100,7 +100,7 @@ def _entry(path: str, method: int = zipfile.ZIP_DEFLATED) -> zipfile.ZipInfo:
     return entry
 
 
-class _Outlet:
+class _UnseekableBuffer:
     """A stream with no `seek`, so `zipfile` never goes back to what has been sent."""
 
     def __init__(self, buffer: IO[bytes]) -> None:

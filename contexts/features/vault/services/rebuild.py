@@ -34,7 +34,7 @@ class Rebuilt:
 
 
 def stored_accounts() -> list[str]:
-    """The folders that no whole account owns. Of two with one handle, the later account's comes first."""
+    """The folders of accounts that are missing or half rebuilt. Of two with one handle, the newer comes first."""
     with all_owners_scope():
         whole = User.objects.exclude(pk__in=UnfinishedRebuild.objects.values("owner")).only("handle", "date_joined")
         owned = set(map(object_storage.folder_of, whole.iterator()))
@@ -42,7 +42,7 @@ def stored_accounts() -> list[str]:
 
 
 def rebuild(folder: str, *, skip_damaged: bool = False, merge: bool = False) -> Rebuilt | None:
-    """The account stays shut until it is whole, and a second call goes on where the first stopped.
+    """The account stays inactive until it is complete. A second call resumes where the first stopped.
 
     None if the folder has no vault.
     """

@@ -17,7 +17,7 @@ from publicsite.moderation.services.decisions import dismiss, hide_page, hide_si
 Kind = Decision.Kind
 
 
-class MeasureForm(forms.Form):
+class DecisionForm(forms.Form):
     """Offers only what this moderator can do here, and what is not in force already."""
 
     measure = forms.ChoiceField(label=_("What should happen?"), widget=forms.RadioSelect)
@@ -49,7 +49,7 @@ class MeasureForm(forms.Form):
         self._offer_alike(reports_like(report).count() if report and is_open else 0)
 
     def decide(self) -> Decision | None:
-        """None if the form has something to say."""
+        """Carries out the decision. None if the form has errors."""
         if not self.is_valid():
             return None
         try:

@@ -1,4 +1,4 @@
-"""The same portrait as one Markdown document, for the reader's own AI."""
+"""A profile or a share link as one Markdown document, for the reader's own AI."""
 
 from collections.abc import Iterator
 

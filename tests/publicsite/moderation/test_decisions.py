@@ -9,7 +9,7 @@ from accounts.tenancy import owner_scope
 from contexts.core.access import Access
 from contexts.features.erase.services.items import erase_item
 from oneself_site.tasks import tidy_account
-from publicsite.moderation.models import Copy, Decision, Deed, Report
+from publicsite.moderation.models import AuditEntry, Copy, Decision, Report
 from tests.agents import grant_key
 from tests.contexts.features.vault.lives import unzipped
 from tests.contexts.kinds.files.samples import picture, upload
@@ -80,7 +80,7 @@ def test_a_report_keeps_the_page_as_it_was_until_its_owner_erases_it(owner, me, 
     public_page(me, "offer", "Nothing to see", "private")
     me.delete_page(source="profile", slug="offer")
     shown = moderator.get(path)
-    image_path = shown.context["exhibits"][0].attachments[0].url
+    image_path = shown.context["all_evidence"][0].attachments[0].url
     assert (SCAM in shown.text, "<script>alert" in shown.text, "Nothing to see" in shown.text) == (True, False, False)
     assert moderator.get(image_path)["Content-Type"] == "image/png"
 
@@ -130,7 +130,7 @@ def test_a_decision_that_makes_no_sense_changes_nothing(owner, me, home, moderat
     for path in (report(owner, ""), account_path(owner)):
         assert moderator.post(path, fields).context["form"].errors
     assert not Decision.objects.filter(owner=owner).exists()
-    assert not Deed.objects.filter(target=owner.handle).exists()
+    assert not AuditEntry.objects.filter(target=owner.handle).exists()
 
 
 def test_a_form_sent_twice_decides_once(owner, home, moderator):
@@ -140,7 +140,7 @@ def test_a_form_sent_twice_decides_once(owner, home, moderator):
     reinstate(moderator, decision)
     again = moderator.post(f"/admin/decisions/{decision.pk}/", {"reason": "Again", "reinstate": ""})
     assert "no longer in force" in again.text
-    assert Deed.objects.filter(target=owner.handle).count() == 2
+    assert AuditEntry.objects.filter(target=owner.handle).count() == 2
 
 
 def test_a_suspended_owner_loses_their_agents_but_reads_why_and_exports(owner, home, signed_in, visitor, moderator):
@@ -227,4 +227,4 @@ def test_ended_cases_are_forgotten_but_not_open_ones_nor_the_log(owner, home, mo
     with time_machine.travel(timezone.now() + timedelta(days=91)):
         tidy_account.handler(owner.pk, "")
     assert [copy.item for copy in Copy.objects.filter(owner=owner)] == [OFFER]
-    assert Deed.objects.filter(target=owner.handle).count() == 3
+    assert AuditEntry.objects.filter(target=owner.handle).count() == 3
