@@ -121,12 +121,13 @@ class Instance:
 
 
 @contextmanager
-def running_instance(**settings: str) -> Iterator[Instance]:
+def running_instance(checkout: Path = CHECKOUT, /, **settings: str) -> Iterator[Instance]:
     """As a user runs it, durable commits included. Calls are counted toward a limit that is never reached."""
     with tempfile.TemporaryDirectory(prefix="oneself-bench-") as folder:
         environment = {
             **{name: value for name, value in os.environ.items() if not _names_another_instance(name)},
             "DJANGO_SETTINGS_MODULE": "oneself_site.settings",
+            "PYTHONPATH": str(checkout),
             "ONESELF_DATA_DIR": folder,
             "ONESELF_CALLS_PER_MINUTE": "1000000",
             **settings,
@@ -152,7 +153,8 @@ def started(command: Sequence[object], environment: dict[str, str] | None = None
     """A child process with pipes to its input and output, stopped on the way out."""
     pipe = subprocess.PIPE
     arguments = list(map(str, command))
-    with subprocess.Popen(arguments, cwd=CHECKOUT, env=environment, stdin=pipe, stdout=pipe, text=True) as child:
+    folder = environment["PYTHONPATH"] if environment else CHECKOUT
+    with subprocess.Popen(arguments, cwd=folder, env=environment, stdin=pipe, stdout=pipe, text=True) as child:
         try:
             yield child
         finally:
@@ -172,4 +174,5 @@ def _names_another_instance(variable: str) -> bool:
 
 def _run(environment: dict[str, str], module: str, *arguments: object) -> str:
     command = [sys.executable, "-m", module, *map(str, arguments)]
-    return subprocess.run(command, cwd=CHECKOUT, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
+    folder = environment["PYTHONPATH"]
+    return subprocess.run(command, cwd=folder, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
