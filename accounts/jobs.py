@@ -1,36 +1,39 @@
 """Background work that is never lost.
 
-A `Job` row is written in the transaction that makes the work necessary. Celery only carries the news:
-whatever the broker drops, `resend_overdue` sends again.
+A `Job` row is written in the transaction that makes the work necessary. Celery only tells a worker about it:
+whatever message the broker drops, `resend_overdue` sends again.
+
+On each queue, one owner's jobs run one at a time, in the order of `resend_at`. Only the first of them has a message.
+When it ends, the message for the next goes to the back of the queue, so that owners take turns.
 """
 
-import logging
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import partial
+from functools import cache
 
-from celery import current_app
-from django.db import transaction
+import psycopg
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import F
 from django.utils import timezone
-from kombu.exceptions import KombuError
-from redis import RedisError
 
-from accounts import prepared
+from accounts import broker, prepared
+from accounts.errors import Unavailable
 from accounts.models import Job
 from accounts.old_job_names import OLD_JOB_NAMES
 
-logger = logging.getLogger(__name__)
-
 RESEND_AFTER = timedelta(seconds=30)
 LONGEST_BACKOFF = timedelta(minutes=15)
+# A job that is due later than this is left to the sweep.
+LONGEST_COUNTDOWN = timedelta(seconds=10)
 
 Handler = Callable[[int, str], None]
 
 
 class NotYet(Exception):
-    """Something that the work needs is absent for now. The job waits for the next sweep."""
+    """Something that the work needs is absent for now. The job is tried again after `RESEND_AFTER`."""
 
 
 @dataclass(frozen=True)
@@ -46,19 +49,20 @@ class Work:
         return [self.name, *(old for old, name in OLD_JOB_NAMES.items() if name == self.name)]
 
     def enqueue(self, owner_id: int, key: str = "") -> None:
-        """Owe this work. Asking again before it starts adds nothing; asking while it runs repeats it."""
+        """Queue this work. Asking again before it starts adds nothing; asking while it runs repeats it."""
         now = timezone.now()
-        ((job_id, revision),) = prepared.run(
+        ((revision,),) = prepared.run(
             """
             INSERT INTO accounts_job (owner_id, task, key, queue, revision, failures, created_at, resend_at)
             VALUES (%s, %s, %s, %s, 1, 0, %s, %s)
             ON CONFLICT (owner_id, task, key) DO UPDATE SET revision = accounts_job.revision + 1
-            RETURNING id, revision
+            RETURNING revision
             """,
-            [owner_id, self.name, key, self.queue, now, now + RESEND_AFTER],
+            [owner_id, self.name, key, self.queue, now, now + timedelta(seconds=self.delay)],
         )
         if revision == 1:
-            transaction.on_commit(partial(_send, job_id, self.queue, self.delay))
+            # Robust, because the write has succeeded by then, whatever becomes of the message.
+            transaction.on_commit(lambda: _send_next(owner_id, self.queue), robust=True)
 
 
 _registry: dict[str, Work] = {}
@@ -86,56 +90,93 @@ def work_named(name: str) -> Work:
         raise LookupError(f"No handler is registered for the job {name}.") from None
 
 
-def run(job_id: int) -> None:
-    """Do a job once, unless it is done or another worker is doing it."""
-    with _sole_worker(job_id) as alone:
-        job = Job.objects.filter(pk=job_id).first() if alone else None
-        if job is None:
-            return
-        try:
-            work = work_named(job.task)
-            work.handler(job.owner_id, job.key)
-        except NotYet:
-            return
-        except Exception:
-            backoff = min(RESEND_AFTER * 2 ** min(job.failures, 10), LONGEST_BACKOFF)
-            Job.objects.filter(pk=job_id).update(failures=job.failures + 1, resend_at=timezone.now() + backoff)
-            raise
-        finished, _by_model = Job.objects.filter(pk=job_id, revision=job.revision).delete()
-    if not finished:
-        _send(job_id, job.queue, work.delay)
+def run(job_id: int, turn: int | None = None) -> None:
+    """Run a job once, unless it is done or its owner has one running on that queue.
+
+    A message names the job's `turn`, which each run raises. So of two copies of a message, only the first counts.
+    """
+    current = Job.objects.filter(pk=job_id, **({} if turn is None else {"turn": turn}))
+    if not (job := current.first()):
+        return
+    is_ours = False
+    try:
+        with _worker_slot(job.owner_id, job.queue) as is_ours:
+            # Read again, because another worker may have run it before the slot came free.
+            if is_ours and (latest := current.first()):
+                _run_turn(latest)
+    finally:
+        if is_ours:
+            _send_next(job.owner_id, job.queue)
+
+
+def _run_turn(job: Job) -> None:
+    try:
+        work = work_named(job.task)
+        work.handler(job.owner_id, job.key)
+    except NotYet:
+        _run_again(job, after=RESEND_AFTER, failures=job.failures)
+    except Exception as error:
+        # An outage is not the job's fault, and backing off would delay it long after the service is back.
+        backoff = min(RESEND_AFTER * 2 ** min(job.failures, 10), LONGEST_BACKOFF)
+        _run_again(job, after=RESEND_AFTER if _is_outage(error) else backoff, failures=job.failures + 1)
+        raise
+    else:
+        finished, _by_model = Job.objects.filter(pk=job.pk, revision=job.revision).delete()
+        if not finished:
+            _run_again(job, after=timedelta(seconds=work.delay), failures=0)
+
+
+def _run_again(job: Job, *, after: timedelta, failures: int) -> None:
+    Job.objects.filter(pk=job.pk).update(turn=F("turn") + 1, failures=failures, resend_at=timezone.now() + after)
+
+
+def _is_outage(error: Exception) -> bool:
+    too_slow = isinstance(error.__cause__, psycopg.errors.QueryCanceled)
+    return isinstance(error, Unavailable | OperationalError | InterfaceError) and not too_slow
+
+
+def _send_next(owner_id: int, queue: str) -> None:
+    now = timezone.now()
+    for job_id, turn, due in prepared.run(
+        """
+        SELECT id, turn, resend_at FROM accounts_job WHERE owner_id = %s AND queue = %s AND resend_at <= %s
+        ORDER BY resend_at, id LIMIT 1
+        """,
+        [owner_id, queue, now + LONGEST_COUNTDOWN],
+    ):
+        broker.send(job_id, turn, queue=queue, delay=(due - now).total_seconds())
 
 
 def resend_overdue() -> None:
-    now = timezone.now()
-    for job in Job.objects.filter(resend_at__lte=now).order_by("resend_at")[:1000]:
-        if not _send(job.pk, job.queue):
+    """The sweep: send each owner's next job on each queue, if it is due and is neither running nor in the broker."""
+    due = Job.objects.filter(resend_at__lte=timezone.now()).order_by("owner_id", "queue", "resend_at", "pk")
+    first_jobs = list(due.distinct("owner_id", "queue").values_list("pk", "turn", "owner_id", "queue"))
+    waiting_messages = cache(broker.waiting_messages)
+    busy_slots = set(prepared.run(_BUSY_SLOTS, []))
+    for job_id, turn, owner_id, queue in first_jobs:
+        if _slot_key(owner_id, queue) in busy_slots or broker.message_id(job_id, turn) in waiting_messages(queue):
+            continue
+        if not broker.send(job_id, turn, queue=queue):
             return
-        Job.objects.filter(pk=job.pk).update(resend_at=now + RESEND_AFTER)
+
+
+_BUSY_SLOTS = """
+    SELECT classid::bigint, objid::bigint FROM pg_locks JOIN pg_database ON database = pg_database.oid
+    WHERE locktype = 'advisory' AND datname = current_database()
+"""
 
 
 @contextmanager
-def _sole_worker(job_id: int) -> Iterator[bool]:
-    # An advisory lock ends with its connection, so a killed worker never holds a job back.
-    ((locked,),) = prepared.run("SELECT pg_try_advisory_lock(%s)", [job_id])
+def _worker_slot(owner_id: int, queue: str) -> Iterator[bool]:
+    """Take the owner's one slot on a queue, if it is free. The lock ends with its connection, if the worker dies."""
+    key = _slot_key(owner_id, queue)
+    ((locked,),) = prepared.run("SELECT pg_try_advisory_lock(%s::int, %s::int)", key)
     try:
         yield locked
     finally:
         if locked:
-            prepared.run("SELECT pg_advisory_unlock(%s)", [job_id])
+            prepared.run("SELECT pg_advisory_unlock(%s::int, %s::int)", key)
 
 
-def _send(job_id: int, queue: str, delay: float = 0) -> bool:
-    try:
-        current_app.send_task(
-            "accounts.tasks.run_job",
-            [job_id],
-            queue=queue,
-            countdown=delay or None,
-            retry=False,
-            ignore_result=True,
-        )
-    except (KombuError, RedisError, OSError):
-        logger.warning("The broker is unreachable; job %s waits for the sweep.", job_id)
-        return False
-    return True
+def _slot_key(owner_id: int, queue: str) -> tuple[int, int]:
+    return zlib.crc32(queue.encode()) % 2**31, owner_id % 2**31

@@ -94,7 +94,7 @@ class Usage(models.Model):
 
 
 class Job(models.Model):
-    """Background work that is still owed. See `accounts.jobs`."""
+    """Background work that is still to do. See `accounts.jobs`."""
 
     owner = models.ForeignKey(User, models.CASCADE, db_index=False, related_name="+")
     task = models.CharField(max_length=200)
@@ -104,6 +104,9 @@ class Job(models.Model):
     revision = models.PositiveIntegerField(default=1)
     failures = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
+    # Raised after each run, so that a second copy of the same message does nothing.
+    turn = models.PositiveIntegerField(db_default=0)
+    # When the job is due.
     resend_at = models.DateTimeField()
 
     class Meta:

@@ -9,12 +9,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from boto3.exceptions import Boto3Error
-from botocore.exceptions import BotoCoreError, ClientError
+from botocore.exceptions import BotoCoreError, ClientError, ConnectTimeoutError, ReadTimeoutError
 from django.core.files.base import ContentFile
 from django.core.files.storage import Storage, storages
 from django.utils.translation import gettext as _
 from storages.backends.s3 import S3Storage
 
+from accounts.deadlines import CircuitBreaker
 from accounts.errors import Unavailable
 from accounts.models import User
 
@@ -24,6 +25,8 @@ ACCOUNTS = "accounts"
 # How the name of a local file starts while it is being written.
 DRAFT = ".draft-"
 
+_breaker = CircuitBreaker(seconds=5)
+
 
 def folder_of(owner: User) -> str:
     """After a database is lost, someone else could be given the same number or handle, but not this name."""
@@ -32,12 +35,20 @@ def folder_of(owner: User) -> str:
 
 @contextmanager
 def outages() -> Iterator[None]:
+    if _breaker.is_open:
+        raise _unavailable()
     try:
         yield
     except (OSError, BotoCoreError, Boto3Error, ClientError) as error:
         # Only the type: the error's text names the object, and so a page.
         logger.warning("File storage is unavailable: %s", type(error).__name__)
-        raise Unavailable(_("File storage is unavailable for the moment. Try again shortly.")) from None
+        if isinstance(error, ConnectTimeoutError | ReadTimeoutError):
+            _breaker.trip()
+        raise _unavailable() from None
+
+
+def _unavailable() -> Unavailable:
+    return Unavailable(_("File storage is unavailable for the moment. Try again shortly."))
 
 
 def put(name: str, data: bytes) -> None:

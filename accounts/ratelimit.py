@@ -1,27 +1,27 @@
 """Limits on how often something may happen, shared by every process."""
 
 import time
-from functools import cache
 
 import redis
-from django.conf import settings
 from django.core.cache import cache as database_cache
 from django.utils.translation import gettext as _
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
+from accounts import redis_client
 from accounts.errors import RateLimited
 
 
 def count_call(key: str, *, limit: int, seconds: int = 60) -> None:
     """Count in Redis, and refuse past `limit`. A limit of 0 is off, and so is any while Redis is down."""
-    if not limit:
+    if not limit or redis_client.breaker.is_open:
         return
     window = _window(key, seconds)
     try:
-        count = _redis(settings.REDIS_URL).incr(window)
+        count = redis_client.client().incr(window)
         if count == 1:
-            _redis(settings.REDIS_URL).expire(window, seconds)
+            redis_client.client().expire(window, seconds)
+    except redis.TimeoutError:
+        redis_client.breaker.trip()
+        return
     except redis.RedisError:
         return
     _refuse_past(count, limit, seconds)
@@ -54,8 +54,3 @@ def _refuse_past(count: int, limit: int, seconds: int) -> None:
             % {"limit": limit, "seconds": seconds, "wait": wait},
             retry_after=wait,
         )
-
-
-@cache
-def _redis(url: str) -> redis.Redis:
-    return redis.Redis.from_url(url, socket_timeout=0.25, socket_connect_timeout=0.25, retry=Retry(NoBackoff(), 1))

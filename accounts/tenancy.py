@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import connection, models, transaction
 from django.db.backends.ddl_references import Statement, Table
 
-from accounts import prepared
+from accounts import deadlines, prepared
 
 OWNER_SETTING = "oneself.owner"
 ALL_OWNERS_SETTING = "oneself.all_owners"
@@ -40,7 +40,9 @@ def _scope(setting: str, value: str, *, snapshot: bool = False) -> Iterator[None
         token = _current.set((setting, value))
         try:
             isolation = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; " if snapshot else ""
-            prepared.command(f"{isolation}SET LOCAL {setting} = '{value}'")
+            # For each transaction, because behind PgBouncer a session's settings would not last.
+            lock_timeout = f"SET LOCAL lock_timeout = '{deadlines.current.lock}s'"
+            prepared.command(f"{isolation}{lock_timeout}; SET LOCAL {setting} = '{value}'")
             yield
         finally:
             _current.reset(token)

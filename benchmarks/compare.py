@@ -2,46 +2,48 @@
 
 import argparse
 import asyncio
+from collections.abc import Iterable, Iterator
 from contextlib import AsyncExitStack
 from pathlib import Path
 from statistics import mean
+from typing import TypeVar
 
 from benchmarks.datasets import Person, read_people
 from benchmarks.harness import Instance, running_instance
 from benchmarks.quality import OneSelf
 from benchmarks.report import p50, print_table
 
+T = TypeVar("T")
+
 FACTS = 200
 
 
-def in_turn(sides: list[OneSelf], number: int) -> list[OneSelf]:
-    return sides if number % 2 else sides[::-1]
+def in_turn(sides: list[OneSelf], items: Iterable[T]) -> Iterator[tuple[OneSelf, T]]:
+    for number, item in enumerate(items):
+        for side in sides if number % 2 else sides[::-1]:
+            yield side, item
 
 
 async def measure(instances: list[Instance], person: Person) -> None:
     async with AsyncExitStack() as stack:
         agents = [await stack.enter_async_context(each.agent(each.add_owners(1)[0])) for each in instances]
         sides = list(map(OneSelf, agents))
-        for number, note in enumerate(person.notes):
-            for side in in_turn(sides, number):
-                await side.add(note)
+        for side, note in in_turn(sides, person.notes):
+            await side.add(note)
         for side in sides:
             await side.settle()
 
         recalls: dict[OneSelf, list[float]] = {side: [] for side in sides}
-        for number, question in enumerate(person.questions):
-            for side in in_turn(sides, number):
-                found, _milliseconds = await side.search(question.query)
-                recalls[side].append(question.recall(found))
+        for side, question in in_turn(sides, person.questions):
+            found, _milliseconds = await side.search(question.query)
+            recalls[side].append(question.recall(found))
 
-        for number, note in enumerate(person.notes[:FACTS]):
-            for side in in_turn(sides, number):
-                await side.agent.call("remember", statement=" ".join(note.content.split()))
+        for side, note in in_turn(sides, person.notes[:FACTS]):
+            await side.agent.call("remember", statement=" ".join(note.content.split()))
         for instance in instances:
             await instance.wait_for_jobs()
-        for number in range(FACTS):
-            for side in in_turn(sides, number):
-                await side.agent.call("who_am_i")
+        for side, _number in in_turn(sides, range(FACTS)):
+            await side.agent.call("who_am_i")
 
     figures = {f"{tool} p50 ms": [p50(agent.timings[tool]) for agent in agents] for tool in agents[0].timings}
     figures.pop("sources_status p50 ms")

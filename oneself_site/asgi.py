@@ -5,9 +5,12 @@ from typing import cast
 from django.core.asgi import get_asgi_application
 from starlette.types import ASGIApp
 
+from accounts import deadlines
+
 
 def build_application() -> ASGIApp:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "oneself_site.settings")
+    deadlines.use(deadlines.WEB)
     django_application = cast(ASGIApp, get_asgi_application())
     # These import models, so they must wait for Django's set-up.
     from contexts.search.embedding import warm_up

@@ -5,6 +5,8 @@ import os
 from celery import Celery, beat, signals
 from django.conf import settings
 
+from accounts import deadlines
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "oneself_site.settings")
 # Django's checks import every view, which a worker has no use for.
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
@@ -18,6 +20,11 @@ app.set_default()
 @signals.setup_logging.connect
 def keep_djangos_logging(**arguments: object) -> None:
     """That this has a receiver stops Celery from adding handlers of its own, which would not redact."""
+
+
+@signals.worker_init.connect
+def use_worker_deadlines(**arguments: object) -> None:
+    deadlines.use(deadlines.WORKER)
 
 
 def run_scheduler() -> None:

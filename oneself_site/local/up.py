@@ -89,7 +89,7 @@ def _application(layout: Layout, listener: socket.socket) -> list[Child]:
         _command(layout, "Web server", "serve", f"--fd={descriptor}", pass_fds=[descriptor]),
         _command(layout, "Worker", "worker", "default", "--threads=2", "--with-scheduler"),
         _command(layout, "Embedding worker", "worker", "embedding"),
-        _command(layout, "Bulk worker", "worker", "bulk"),
+        _command(layout, "Bulk worker", "worker", "bulk", "--threads=2"),
     ]
 
 

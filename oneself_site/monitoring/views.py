@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 from django.conf import settings
 from django.db import OperationalError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -10,6 +12,10 @@ from accounts.errors import NotFound, Refusal, Unauthorized, Unavailable
 from oneself_site.monitoring.metrics import REGISTRY
 from oneself_site.monitoring.probes import unapplied_migrations
 
+READY_TIMEOUT_SECONDS = 3
+
+# The check has a thread of its own, so that the answer does not wait for a database that hangs.
+_checker = ThreadPoolExecutor(1, thread_name_prefix="readyz")
 # Remembered, because finding out reads every migration and the answer never goes back to no.
 _migrated = False
 
@@ -24,15 +30,26 @@ def alive(request: HttpRequest) -> HttpResponse:
 @require_safe
 def ready(request: HttpRequest) -> HttpResponse:
     """Only the database counts: reads and writes go on without Redis, the workers or the model."""
-    global _migrated
+    check = _checker.submit(_is_migrated)
     try:
-        connection.ensure_connection()
-        _migrated = _migrated or not unapplied_migrations()
-    except OperationalError:
+        is_migrated = check.result(READY_TIMEOUT_SECONDS)
+    except (OperationalError, TimeoutError):
+        check.cancel()
         return _refuse(Unavailable("The database does not answer. Run `oneself doctor`."))
-    if not _migrated:
+    if not is_migrated:
         return _refuse(Unavailable("The database is behind this version. Run `oneself migrate`."))
     return JsonResponse({"status": "ready"})
+
+
+def _is_migrated() -> bool:
+    global _migrated
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+        _migrated = _migrated or not unapplied_migrations()
+    finally:
+        connection.close()
+    return _migrated
 
 
 @never_cache

@@ -45,12 +45,12 @@ DATABASES: dict[str, dict[str, Any]] = {
         **_database,
         "ENGINE": "oneself_site.database",
         "OPTIONS": {
-            "connect_timeout": 5,
+            "connect_timeout": 3,
             **_database["OPTIONS"],
             "pool": {
                 "min_size": 1,
                 "max_size": env.int("ONESELF_DATABASE_CONNECTIONS", default=20),
-                "timeout": 10,
+                "timeout": 5,
                 # Its pauses double as it retries. Giving up early lets the next request try at once.
                 "reconnect_timeout": 2,
             },
@@ -89,8 +89,15 @@ EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL: str = env.str("ONESELF_MAIL_FROM", default=f"OneSelf <oneself@{ALLOWED_HOSTS[0]}>")
 
 CELERY_BROKER_URL: str = _addresses.broker_url(REDIS_URL)
-# No request waits for a broker that is down, since the sweep sends its jobs later. Workers do wait.
-CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 5}
+CELERY_BROKER_TRANSPORT_OPTIONS = {
+    # No request waits for a broker that is down, since the sweep sends its jobs later. Workers do wait.
+    "max_retries": 0,
+    "socket_connect_timeout": 1,
+    "socket_timeout": 1,
+    # The sweep resends lost messages, so Redis need not track them. If it did, a worker whose
+    # acknowledgement timed out would count that message as unfinished and never take another.
+    "ack_emulation": False,
+}
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True

@@ -1,5 +1,6 @@
 from collections import defaultdict
 
+from accounts.errors import Unavailable
 from accounts.jobs import background
 
 done = defaultdict(list)
@@ -18,3 +19,13 @@ def ask_again(owner_id, key):
 @background(name="tests.fail")
 def fail(owner_id, key):
     raise ZeroDivisionError
+
+
+@background(name="tests.need_storage")
+def need_storage(owner_id, key):
+    raise Unavailable("Storage is down.")
+
+
+@background(name="tests.wait_in_line", queue="tests")
+def wait_in_line(owner_id, key):
+    """No worker takes this queue, so its messages stay in Redis."""

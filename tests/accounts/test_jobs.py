@@ -6,7 +6,8 @@ import time_machine
 from django.db import connection, transaction
 from django.utils import timezone
 
-from accounts import jobs
+from accounts import broker, jobs, redis_client
+from accounts.errors import Unavailable
 from accounts.models import Job
 from tests.accounts import chores
 
@@ -14,7 +15,7 @@ from tests.accounts import chores
 @pytest.fixture
 def sent(monkeypatch):
     job_ids = []
-    monkeypatch.setattr(jobs.current_app, "send_task", lambda name, args, **options: job_ids.append(args[0]))
+    monkeypatch.setattr(broker.current_app, "send_task", lambda name, args, **options: job_ids.append(args[0]))
     return job_ids
 
 
@@ -77,8 +78,70 @@ def test_two_workers_never_do_one_job_at_once(owner, sent):
         jobs.run(sent[0])
         connection.close()
 
-    with jobs._sole_worker(sent[0]), ThreadPoolExecutor(1) as pool:
+    with jobs._worker_slot(owner.pk, "default"), ThreadPoolExecutor(1) as pool:
         pool.submit(run_elsewhere).result()
     assert jobs_of(owner).exists()
     assert owner.pk not in chores.done
+    jobs_of(owner).delete()
+
+
+@pytest.fixture
+def messages(monkeypatch):
+    """The broker's queue, first in first out."""
+    queue = []
+    monkeypatch.setattr(broker.current_app, "send_task", lambda name, args, **options: queue.append(args))
+    return queue
+
+
+def test_owners_take_turns_however_many_jobs_one_has(owner, stranger, messages):
+    with transaction.atomic():
+        for number in range(10):
+            chores.note.enqueue(owner.pk, str(number))
+    chores.note.enqueue(stranger.pk, "late")
+
+    while stranger.pk not in chores.done:
+        jobs.run(*messages.pop(0))
+    assert chores.done[owner.pk] == ["0"]
+    while messages:
+        jobs.run(*messages.pop(0))
+
+    assert chores.done.pop(owner.pk) == list("0123456789")
+
+
+def test_copies_of_a_message_do_not_multiply_long_work(owner, messages):
+    chores.ask_again.enqueue(owner.pk)
+    copies = [messages.pop()] * 5
+
+    for message in copies:
+        jobs.run(*message)
+
+    assert len(messages) == 1
+    jobs_of(owner).delete()
+
+
+def test_the_sweep_sends_only_what_the_broker_lost(owner):
+    redis = redis_client.client()
+    with time_machine.travel(timezone.now() - timedelta(days=365)):
+        chores.wait_in_line.enqueue(owner.pk)
+        jobs.resend_overdue()
+        assert redis.llen("tests") == 1
+
+        redis.delete("tests")
+        with jobs._worker_slot(owner.pk, "tests"):
+            jobs.resend_overdue()
+        assert redis.llen("tests") == 0
+
+        jobs.resend_overdue()
+        assert redis.llen("tests") == 1
+    jobs_of(owner).delete()
+
+
+def test_a_long_outage_does_not_make_a_job_back_off(owner, sent):
+    chores.need_storage.enqueue(owner.pk)
+    jobs_of(owner).update(failures=8)
+
+    with pytest.raises(Unavailable):
+        jobs.run(sent[0])
+
+    assert jobs_of(owner).get().resend_at <= timezone.now() + jobs.RESEND_AFTER
     jobs_of(owner).delete()

@@ -6,6 +6,8 @@ from django.core.management.base import CommandParser
 
 from oneself_site.management.processes import ProcessCommand
 
+KEEP_ALIVE_SECONDS = 620
+
 
 class Command(ProcessCommand):
     help = "Runs one web process and nothing else. `up` runs everything."
@@ -26,6 +28,8 @@ class Command(ProcessCommand):
             proxy_headers=False,
             server_header=False,
             ws="none",
+            # Longer than a proxy keeps an idle connection (Caddy: 2 minutes), or it may send a request as we close.
+            timeout_keep_alive=KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=5,
         )
         # Uvicorn's own `fd` option takes every socket for a Unix one, and loses the client's address.

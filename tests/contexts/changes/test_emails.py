@@ -14,7 +14,7 @@ from tests.agents import agent_for
 def mail_by(owner, settings, mailoutbox, run_jobs, monkeypatch):
     settings.ONESELF_SENDS_MAIL = True
     # A live worker, which has no mail server, must not take the job first.
-    monkeypatch.setattr("accounts.jobs._send", lambda *_job: True)
+    monkeypatch.setattr("accounts.broker.send", lambda *_job, **_options: True)
 
     def sent(day, hour):
         with time_machine.travel(datetime(2030, 1, day, hour, tzinfo=UTC)):
