@@ -28,9 +28,11 @@ def enrol() -> dict[str, Any]:
 
 def fetch_model() -> None:
     from contexts.search.embedding import current_encoder
+    from contexts.search.probes import cached_or_fitted
 
     if encoder := current_encoder():
         encoder.prepare()
+        cached_or_fitted(encoder)
 
 
 if __name__ == "__main__":

@@ -11,8 +11,9 @@ from contexts.search.baseline import Baseline, baseline_of
 from contexts.search.encoders import Encoder, EncoderUnavailable
 from contexts.search.encoders.local import LocalEncoder
 from contexts.search.encoders.remote import RemoteEncoder
+from contexts.search.probes import Probes, ready_probes, wait_for_probes
 
-__all__ = ["Vector", "current_baseline", "current_encoder", "embed_query", "model_name", "warm_up"]
+__all__ = ["Vector", "current_baseline", "current_encoder", "current_probes", "embed_query", "model_name", "warm_up"]
 
 
 def embed_query(text: str) -> Vector | None:
@@ -21,8 +22,9 @@ def embed_query(text: str) -> Vector | None:
     if encoder is None or not text.strip():
         return None
     try:
-        # Measured here, outside any transaction, so that ranking finds it ready.
+        # Prepared here, outside any transaction, so that ranking and classifying find them ready.
         baseline_of(encoder)
+        wait_for_probes(encoder)
         return encoder.encode([text], urgent=True)[0]
     except EncoderUnavailable:
         return None
@@ -43,6 +45,12 @@ def current_baseline() -> Baseline | None:
     """For whoever holds a vector from `embed_query`, which has measured it already."""
     encoder = current_encoder()
     return baseline_of(encoder) if encoder else None
+
+
+def current_probes() -> Probes | None:
+    """None until `embed_query` has had them fitted. Never waits."""
+    encoder = current_encoder()
+    return ready_probes(encoder) if encoder else None
 
 
 def current_encoder() -> Encoder | None:

@@ -3,6 +3,7 @@
 import pytest
 
 from contexts.search.embedding import current_encoder
+from contexts.search.probes import cached_or_fitted
 
 
 @pytest.fixture(scope="session")
@@ -10,6 +11,7 @@ def model():
     """The built-in model, fetched once into the shared cache, where live servers find it too."""
     encoder = current_encoder()
     encoder.prepare()
+    cached_or_fitted(encoder)
     return encoder
 
 
