@@ -12,7 +12,7 @@ from agent_api.http import refusal_response
 from agent_api.invoke import outage_refusals
 from contexts.core.access import Access
 from contexts.core.results import Seen
-from contexts.kinds.files.downloads import file_response, visitors_to
+from contexts.kinds.files.downloads import file_response, visitor_accesses
 from contexts.kinds.files.visibility import no_such_file, visible_files
 from grants.credentials import authenticate, token_in
 from grants.oauth.http import address_of
@@ -57,7 +57,7 @@ def _candidate_accesses(request: HttpRequest, id: str, handle: str | None) -> It
     if not _is_embedded_elsewhere(request) and request.user.is_authenticated:
         yield Access.of_owner(request.user)
     count_call(f"media:{address_of(request)}", limit=settings.ONESELF_PUBLIC_CALLS_PER_MINUTE * _IMAGES_PER_CALL)
-    yield from visitors_to(id)
+    yield from visitor_accesses(id)
 
 
 def _is_embedded_elsewhere(request: HttpRequest) -> bool:

@@ -22,8 +22,8 @@ PHOTO = samples.located_picture("JPEG")
 def profiles(monkeypatch):
     """The owners whom visitors may see."""
     open_to_visitors = set()
-    doorkeepers = [lambda owner: Access.of_visitor(owner) if owner in open_to_visitors else None]
-    monkeypatch.setattr(downloads, "_doorkeepers", doorkeepers)
+    rules = [lambda owner: Access.of_visitor(owner) if owner in open_to_visitors else None]
+    monkeypatch.setattr(downloads, "_visitor_rules", rules)
     return open_to_visitors
 
 

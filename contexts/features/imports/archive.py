@@ -30,7 +30,7 @@ from contexts.features.imports import zipnames
 
 ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError, OSError)
-_LITTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
+_SYSTEM_FILES = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"}
 _TOOLING = {".git", "node_modules", ".venv"}
 _DOCUMENT_PARTS = {"[Content_Types].xml", "mimetype"}
 _BOMB_FLOOR_BYTES = 64 * 2**20
@@ -102,7 +102,7 @@ class Archive:
 
 @contextmanager
 def open_archive(source: Path | IO[bytes], *, name: str = "", limits: Limits | None = None) -> Iterator[Archive]:
-    """`name` is what a lone file is called. A stream must be seekable."""
+    """`name` is the entry's name if the source is a single file. A stream must be seekable."""
     with ExitStack() as stack:
         collector = _Collector(limits or Limits(), stack)
         if isinstance(source, Path) and source.is_dir():
@@ -186,7 +186,7 @@ class _Collector:
                 self._add(Entry(path, info.file_size, partial(opened.open, info)), depth=depth)
 
     def _add(self, entry: Entry, *, depth: int | None) -> None:
-        self._weigh(entry.size)
+        self._count_bytes(entry.size)
         if depth is not None and self._is_inner_zip(entry):
             self._add_inner_zip(entry, depth=depth + 1)
         elif entry.path in self.entries:
@@ -221,7 +221,7 @@ class _Collector:
 
     def _is_wanted(self, path: str) -> bool:
         parts = path.split("/")
-        if not path or _LITTER.intersection(parts) or parts[-1].startswith("._"):
+        if not path or _SYSTEM_FILES.intersection(parts) or parts[-1].startswith("._"):
             return False
         for index, part in enumerate(parts):
             if part in _TOOLING:
@@ -240,7 +240,7 @@ class _Collector:
             message = _("Folders are nested too deeply at “%(path)s”. Move those files higher up.")
             raise PayloadTooLarge(message % {"path": path[:80]})
 
-    def _weigh(self, size: int) -> None:
+    def _count_bytes(self, size: int) -> None:
         self.unpacked += size
         if self.unpacked > self.limits.unpacked_bytes:
             message = _("This unpacks to more than %(limit)s. Split it into smaller parts.")
@@ -300,7 +300,7 @@ def _inside(name: str) -> str:
 
 
 def _wrapper(paths: list[str]) -> str:
-    """The folders that hold everything, with a final slash. A hidden folder is content, never wrapping."""
+    """The folder path that all entries share, with a final slash. It stops before any hidden folder."""
     shared = posixpath.commonpath([posixpath.dirname(path) for path in paths] or [""])
     return "".join(f"{part}/" for part in takewhile(lambda part: part[:1] not in ("", "."), shared.split("/")))
 

@@ -1,4 +1,4 @@
-"""JSON from strangers, read within bounds: small files whole, and chat exports as a stream."""
+"""Reads untrusted JSON within limits of size and depth: small files whole, and chat exports as a stream."""
 
 import json
 import re
@@ -79,7 +79,7 @@ def as_object(value: Any) -> dict[str, Any]:
 
 
 def as_list(value: Any) -> list[Any]:
-    """A lone value stands for a list of one, as PowerShell and people write it."""
+    """A single value counts as a list of one: PowerShell writes one-item arrays that way."""
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
@@ -136,7 +136,7 @@ def _build(event: str, value: Any, events: Iterator[tuple[str, Any]]) -> Any:
 
 
 class _Utf8Source:
-    """Gives the parser what it can take: UTF-8, with no half of a surrogate pair and no endless value."""
+    """A file object for ijson: UTF-8, with lone surrogate escapes replaced and a limit on the size of one value."""
 
     def __init__(self, pieces: Iterator[str]) -> None:
         self.pieces = pieces

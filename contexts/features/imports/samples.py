@@ -1,4 +1,4 @@
-"""A look at the start of a file, by which the readers know their own."""
+"""The start of a file, from which each reader decides whether the file is in its format."""
 
 import re
 from contextlib import suppress
@@ -25,7 +25,7 @@ class Sample:
 
     @cached_property
     def head(self) -> str:
-        """Empty unless the file is text. A note among other files is a note, whatever it starts with."""
+        """Empty unless the file is text. Markdown among other files is always a note, so it is not sampled."""
         if self.is_alone or self.entry.suffix not in MARKDOWN_SUFFIXES:
             with suppress(NotText):
                 return unix_lines(decode_text(self.entry.head(_HEAD_BYTES), partial=self.entry.size > _HEAD_BYTES))

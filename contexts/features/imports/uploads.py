@@ -1,4 +1,4 @@
-"""Where an upload waits, and how it is opened. Once it is read, only the files still to be imported are kept."""
+"""Stores and opens uploads. After the preview is made, only the files still to be imported are kept."""
 
 import shutil
 import struct
@@ -24,7 +24,7 @@ from contexts.features.imports.models import Import
 from contexts.features.vault.services.restore import MANIFEST, Vault
 
 ORIGINAL, KEPT = "original", "kept"
-# With a file at the top, no folder of the kept ZIP is taken for wrapping.
+# A file at the top level stops `open_archive` from stripping a shared folder off the kept paths.
 _ANCHOR = ".kept"
 
 
@@ -54,13 +54,13 @@ def stored(job: Import, which: str) -> Iterator[Archive]:
     with object_storage.outages():
         try:
             stream = default_storage.open(f"{folder_of(job.owner, job.public_id)}/{which}")
-            # S3 fetches the object on first use. An outage then must not pass for a damaged upload.
+            # S3 fetches the object on first use. Do that here, so that an outage is not reported as a damaged upload.
             stream.seek(0)
         except FileNotFoundError:
             raise Invalid(_("The uploaded file is no longer in storage. Upload it again.")) from None
     with stream:
-        # A kept ZIP is our own making, from entries that have been within the limits once.
-        limits = _limits(job.owner, stream) if which == ORIGINAL else _roomy(job.owner)
+        # We made the kept ZIP ourselves, from entries that already passed the limits.
+        limits = _limits(job.owner, stream) if which == ORIGINAL else _export_limits(job.owner)
         with open_archive(stream, name=job.name, limits=limits) as archive:
             yield archive
 
@@ -100,11 +100,11 @@ def vault_in(archive: Archive) -> Vault:
 
 def _limits(owner: User, source: Path | IO[bytes]) -> Limits:
     if _is_our_export(source):
-        return _roomy(owner)
+        return _export_limits(owner)
     return Limits(entries=settings.ONESELF_IMPORT_ENTRIES, unpacked_bytes=settings.ONESELF_IMPORT_UNPACKED_BYTES)
 
 
-def _roomy(owner: User) -> Limits:
+def _export_limits(owner: User) -> Limits:
     """Enough for the export of a full account. Its entries are read one by one, each within its own limit."""
     return Limits(
         entries=max(settings.ONESELF_IMPORT_ENTRIES + 1, 2 * passage_quota(owner)),

@@ -1,4 +1,4 @@
-"""Links between the files of a Markdown folder: whom they mean, and how they read once the files are pages."""
+"""Links between the files of a Markdown folder: finding their targets, and rewriting them to point to pages."""
 
 import posixpath
 import re

@@ -1,4 +1,4 @@
-"""What an upload is, going by its bytes, and whether it is safe to keep. Nothing here decodes or unpacks it."""
+"""Detects an upload's format from its bytes, and refuses one that would be too large to unpack or display."""
 
 import io
 import re
@@ -34,9 +34,9 @@ def detect(data: bytes, *, filename: str = "", claimed_type: str = "") -> Format
     require_size(len(data))
     found = _binary_format(data)
     if found is formats.DOCX:
-        _require_modest_package(data)
+        _check_docx_size(data)
     elif found is not None and found.is_image:
-        _require_modest_image(data, found)
+        _check_image_size(data, found)
     elif found is None:
         _require_text(data)
         is_markdown = filename.lower().endswith(formats.MARKDOWN.suffixes) or "markdown" in claimed_type.lower()
@@ -59,7 +59,7 @@ def _binary_format(data: bytes) -> Format | None:
         if signature.match(data):
             return candidate
     if data.startswith(b"PK\x03\x04"):
-        # Searched in the bytes, so that a document that was cut short is still known as one.
+        # Search the raw bytes, so that a truncated DOCX is still recognised.
         if _WORD_PART.search(data):
             return formats.DOCX
         raise Invalid(_("This is a ZIP, a spreadsheet or a slide deck. Save it as PDF, or bring a ZIP to Import."))
@@ -69,7 +69,7 @@ def _binary_format(data: bytes) -> Format | None:
         raise Invalid(_("This is an old Office file, such as a .doc. Save it as DOCX or PDF."))
     if _HEIF.match(data):
         raise Invalid(_("This is a HEIC or AVIF photo. Save it as JPEG."))
-    # Readers forgive a little junk before a PDF's first line, so some programs leave it there.
+    # Some programs write junk before the PDF header, and PDF viewers accept it.
     if b"%PDF-" in data[:1024] and b"startxref" in data[-1024:]:
         return formats.PDF
     return None
@@ -84,7 +84,7 @@ def _require_text(data: bytes) -> None:
     )
 
 
-def _require_modest_image(data: bytes, format: Format) -> None:
+def _check_image_size(data: bytes, format: Format) -> None:
     # A broken image is kept for its owner, and never shown to anyone else.
     with suppress(images.BrokenImage):
         if images.read_image(data, format).pixels > settings.ONESELF_IMAGE_PIXELS:
@@ -94,7 +94,7 @@ def _require_modest_image(data: bytes, format: Format) -> None:
             )
 
 
-def _require_modest_package(data: bytes) -> None:
+def _check_docx_size(data: bytes) -> None:
     limit = settings.ONESELF_DOCX_UNPACKED_BYTES
     refusal = PayloadTooLarge(
         _("This document unpacks to more than %(limit)s or %(parts)s parts, as a ZIP bomb does. Save it as PDF.")
@@ -102,7 +102,7 @@ def _require_modest_package(data: bytes) -> None:
     )
     if data.count(b"PK\x01\x02") > MOST_DOCX_PARTS:
         raise refusal
-    # The worker says what is wrong with one that does not open.
+    # A DOCX that does not open is accepted here. Text extraction reports it as broken.
     with suppress(zipfile.BadZipFile, ValueError, NotImplementedError), zipfile.ZipFile(io.BytesIO(data)) as package:
         if sum(part.file_size for part in package.infolist()) > limit:
             raise refusal

@@ -1,4 +1,4 @@
-"""Hands out originals, as inert bytes that no cache may reuse without asking again."""
+"""Serves original files, with headers that stop scripts from running and make caches revalidate."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -14,32 +14,32 @@ from contexts.core.encoding import NotText, detect_encoding
 from contexts.kinds.files import images
 from contexts.kinds.files.formats import Format
 from contexts.kinds.files.models import File
-from contexts.kinds.files.originals import holders_of, read_original
+from contexts.kinds.files.originals import owners_of, read_original
 
-# Gives the public's `Access` to an owner, or None while they show the public nothing.
-Doorkeeper = Callable[[User], Access | None]
+# Returns a signed-out visitor's `Access` to an account, or None if the account has no public profile.
+VisitorRule = Callable[[User], Access | None]
 
-_doorkeepers: list[Doorkeeper] = []
-
-
-def admit_visitors(doorkeeper: Doorkeeper) -> None:
-    """Let the app that knows of public profiles open `/media/<id>` to visitors. Call it from `ready`."""
-    _doorkeepers.append(doorkeeper)
+_visitor_rules: list[VisitorRule] = []
 
 
-def visitors_to(id: str) -> Iterator[Access]:
-    """The public's rights in each account that has a file with this id."""
-    for owner in holders_of(id):
-        yield from filter(None, (doorkeeper(owner) for doorkeeper in _doorkeepers))
+def register_visitor_rule(rule: VisitorRule) -> None:
+    """Lets the public profile app open `/media/<id>` to visitors. Call it from `ready`."""
+    _visitor_rules.append(rule)
+
+
+def visitor_accesses(id: str) -> Iterator[Access]:
+    """A visitor's `Access` to each account that has a file with this id."""
+    for owner in owners_of(id):
+        yield from filter(None, (rule(owner) for rule in _visitor_rules))
 
 
 def file_response(request: HttpRequest, access: Access, file: File) -> HttpResponse:
-    """The file, which `file_in_sight` gave for this access. Call it outside the scope: it waits for storage."""
-    is_bare = file.format.is_image and not access.is_owner
-    etag = f'"{file.sha256}{"-bare" if is_bare else ""}"'
+    """The caller has checked that `access` can see the file. Call this outside a transaction: it waits for storage."""
+    strip_metadata = file.format.is_image and not access.is_owner
+    etag = f'"{file.sha256}{"-bare" if strip_metadata else ""}"'
     headers = {
         "ETag": etag,
-        # The browser keeps the bytes but asks every time, so that a withdrawal holds on the very next request.
+        # The browser revalidates every time, so revoked access takes effect on the next request.
         "Cache-Control": "private, no-cache",
         "Content-Security-Policy": "sandbox; default-src 'none'",
         "X-Content-Type-Options": "nosniff",
@@ -52,11 +52,13 @@ def file_response(request: HttpRequest, access: Access, file: File) -> HttpRespo
     as_download = not file.format.is_image or "download" in request.GET
     headers["Content-Disposition"] = content_disposition_header(as_download, file.format.safe_name(file.name)) or ""
     return HttpResponse(
-        _bare(data, file.format) if is_bare else data, _content_type(data, file.format), headers=headers
+        _without_metadata(data, file.format) if strip_metadata else data,
+        _content_type(data, file.format),
+        headers=headers,
     )
 
 
-def _bare(data: bytes, format: Format) -> bytes:
+def _without_metadata(data: bytes, format: Format) -> bytes:
     try:
         return images.read_image(data, format).bare
     except images.BrokenImage:

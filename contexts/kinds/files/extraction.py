@@ -1,4 +1,4 @@
-"""Has a worker read each new file, and keeps its text where search and agents find it."""
+"""Extracts the text of each new file in a worker, and indexes it for search."""
 
 from contextlib import suppress
 
@@ -16,7 +16,7 @@ from contexts.kinds.files.formats import Format
 from contexts.kinds.files.models import Extraction, File
 from contexts.kinds.files.originals import read_original
 from contexts.kinds.files.parsers import Outcome, Parsed
-from contexts.kinds.files.parsers.sandbox import Limits, parse_apart
+from contexts.kinds.files.parsers.sandbox import Limits, parse_in_sandbox
 from contexts.search.index import Entry, drop_item, index_item
 
 PENDING = "pending"
@@ -61,11 +61,11 @@ def parse(data: bytes, format: Format) -> Parsed:
         seconds=settings.ONESELF_PARSE_SECONDS,
         memory_bytes=settings.ONESELF_PARSE_MEMORY_BYTES,
     )
-    return parse_apart(data, format, limits)
+    return parse_in_sandbox(data, format, limits)
 
 
 def refresh(file: File) -> None:
-    """Index what is known of the file, and have it read if it has not been."""
+    """Index the file's name and any extracted text. Queue the extraction if it has not run yet."""
     text = Extraction.objects.filter(file=file).values_list("text", flat=True).first()
     _index(file, text or "")
     if text is None:
@@ -73,7 +73,7 @@ def refresh(file: File) -> None:
 
 
 def forget_limits_met(owner: User) -> None:
-    """Let the files that met a limit be read again: the operator may have raised it."""
+    """Retry the files that hit an extraction limit, which the operator may have raised since."""
     cut_short = File.objects.filter(owner=owner, extraction__outcome__in=[Outcome.TOO_COMPLEX, Outcome.TRUNCATED])
     for file in cut_short:
         forget_text(file)

@@ -19,7 +19,7 @@ class Format:
         return self.media_type.startswith("text/")
 
     def safe_name(self, name: str) -> str:
-        """A name under which a computer opens the file as what it is, never as a script or a web page."""
+        """The name with this format's suffix, so that a download never opens as a script or a web page."""
         return name if name.lower().endswith(self.suffixes) else name + self.suffixes[0]
 
 

@@ -42,7 +42,7 @@ class File(Item):
 
 
 class Extraction(OwnedModel):
-    """What a worker read in a file. There is none until it has tried."""
+    """The text extracted from a file. The row exists once extraction has been tried."""
 
     file = models.OneToOneField(File, models.CASCADE, related_name="extraction")
     # One of `contexts.kinds.files.parsers.Outcome`.
@@ -64,7 +64,7 @@ class Original(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, db_index=False, related_name="+")
     # Not unique: an export keeps its ids in the account that imports it.
     item = models.CharField(max_length=40)
-    # Equal for copies of one file, and of no use for finding the same bytes under another id.
+    # A hash of the id and the bytes. It matches copies of one file, but not the same bytes under another id.
     fingerprint = models.CharField(max_length=64)
     size = models.PositiveIntegerField()
 
@@ -74,7 +74,7 @@ class Original(models.Model):
 
 
 class UploadLink(models.Model):
-    """Leave to upload one file as `actor`. A credential, so it has no row policy."""
+    """Permission to upload one file as `actor`. A credential, so it has no row policy."""
 
     digest = models.CharField(max_length=64, primary_key=True)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")

@@ -40,7 +40,7 @@ def read_original(owner: User, id: str) -> bytes:
 
 @contextmanager
 def storing(owner: User, id: str, data: bytes) -> Iterator[None]:
-    """Store the bytes of a new file before its rows are written, and take them back unless `claim` keeps them."""
+    """Store the bytes of a new file before its rows are written, and delete them unless `claim` is called."""
     write_original(owner, id, data)
     is_claimed = False
     try:
@@ -60,12 +60,12 @@ def claim(owner: User, id: str, *, sha256: str, size: int) -> None:
 
 
 def release_erased(*, owner_id: int, items: Iterable[str], **_signal: Any) -> None:
-    """Hears every change, since a file that was only ever suggested is erased with no row to destroy."""
+    """Runs on every change, because a file that was only suggested has no `File` row whose deletion would tell."""
     if files := {item for item in items if FILE_ID.fullmatch(item)}:
-        _release_unwanted(owner_id, files)
+        _release_unused(owner_id, files)
 
 
-def _release_unwanted(owner_id: int, items: set[str]) -> None:
+def _release_unused(owner_id: int, items: set[str]) -> None:
     rows = File.with_deleted.filter(owner_id=owner_id, public_id__in=items)
     items = items - set(rows.values_list("public_id", flat=True))
     if not items:
@@ -88,7 +88,7 @@ def discard_original(owner_id: int, id: str) -> None:
             object_storage.remove(original_name(object_storage.folder_of(owner), id))
 
 
-def holders_of(id: str) -> list[User]:
+def owners_of(id: str) -> list[User]:
     """The account that first had this id, and those that imported the same bytes under it."""
     originals = list(Original.objects.filter(item=id).select_related("owner").order_by("pk")[:10])
     return [each.owner for each in originals if each.fingerprint == originals[0].fingerprint]
@@ -101,4 +101,4 @@ def tidy_originals(owner: User) -> None:
         lock_account(owner)
         claimed = set(Original.objects.filter(owner=owner).values_list("item", flat=True))
         strays = {item for item, written_at in stored.items() if written_at < timezone.now() - _STRAY_AFTER}
-        _release_unwanted(owner.pk, claimed | strays)
+        _release_unused(owner.pk, claimed | strays)

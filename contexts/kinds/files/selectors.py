@@ -19,7 +19,7 @@ from contexts.kinds.pages.visibility import visible_pages
 
 
 def own_files(access: Access) -> QuerySet[File]:
-    """Those in the trash too."""
+    """Includes files in the trash."""
     access.require_owner()
     return access.visible(File.with_deleted.all())
 

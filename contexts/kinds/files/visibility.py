@@ -19,7 +19,7 @@ def visible_files(access: Access) -> QuerySet[File]:
 
 
 def files_of_sources(access: Access) -> QuerySet[File]:
-    """Without those seen only through a page, whose source the caller may not be told of."""
+    """Excludes files that are visible only as a page's attachment: their source must stay hidden."""
     return access.visible(File.objects.all())
 
 

@@ -88,7 +88,7 @@ def _joined(row: Sequence[Span]) -> Span:
 
 
 def _upper_first(lines: Sequence[Span]) -> Iterator[Span]:
-    """The order of drawing, except that a line waits for every line that stands over it."""
+    """The order of drawing, except that a line comes after every line above it."""
     below: list[list[int]] = [[] for _ in lines]
     waiting = [0] * len(lines)
     for pair in combinations(range(len(lines)), 2):

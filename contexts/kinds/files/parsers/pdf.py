@@ -7,6 +7,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from contexts.kinds.files.parsers import Outcome, Parsed
+from contexts.kinds.files.parsers.child import run
 from contexts.kinds.files.parsers.layout import Span, in_reading_order
 
 _LOCKED = (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
@@ -77,3 +78,7 @@ def _lines(characters: pdfium.PdfTextPage) -> Iterator[list[Span]]:
         space = ""
     if line:
         yield line
+
+
+if __name__ == "__main__":
+    run(parse)

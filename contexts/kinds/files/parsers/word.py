@@ -12,6 +12,7 @@ from docx.oxml.ns import qn
 from lxml.etree import ErrorTypes, XMLSyntaxError
 
 from contexts.kinds.files.parsers import OFFICE_CONTAINER, Outcome, Parsed
+from contexts.kinds.files.parsers.child import run
 
 _PARAGRAPH, _TABLE, _ROW, _CELL, _TEXT, _BOX = map(qn, ("w:p", "w:tbl", "w:tr", "w:tc", "w:t", "w:txbxContent"))
 _LINK, _VALUE = qn("w:hyperlink"), qn("w:val")
@@ -110,3 +111,7 @@ class _Reader:
         lines = [[" ".join(" ".join(cell).split()).replace("|", "\\|") for cell in row] for row in rows]
         lines.insert(1, ["---"] * len(lines[0]))
         yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+if __name__ == "__main__":
+    run(parse)

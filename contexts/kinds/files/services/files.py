@@ -21,7 +21,7 @@ def set_trashed(access: Access, *, id: str, trashed: bool) -> None:
 
 
 def set_attached(access: Access, *, id: str, page: str, attached: bool) -> None:
-    """Add the id to the page's `files`, or take it out. The owner's word also wakes an id that was inert."""
+    """Add the id to the page's `files`, or take it out. This also activates an id that was listed without effect."""
     own_file(access, id)
     draft = Draft.open(access, page)
     listed = [other for other in read_head(draft.text).files if other != id]

@@ -79,7 +79,7 @@ def store_file(access: Access, *, data: bytes, filename: str, source: str, claim
 
 
 def examine(data: bytes, *, filename: str, claimed_type: str = "") -> State:
-    """The state of a file with these bytes, or the refusal of them."""
+    """Validate the bytes, and return the state of a file that holds them."""
     name = tidy_name(filename)
     found = detect(data, filename=name, claimed_type=claimed_type)
     return {
@@ -106,7 +106,7 @@ def find_upload_link(token: str) -> UploadLink:
 
 
 def upload_through(access: Access, link: UploadLink, *, data: bytes, filename: str) -> Uploaded:
-    """Use the link up. A refusal rolls that back with the rest, so the person can try another file."""
+    """Consume the one-time link. A refused upload rolls this back, so the person can try another file."""
     was_unused, _by_model = UploadLink.objects.filter(pk=link.pk).delete()
     if not was_unused:
         raise _used_up()

@@ -18,7 +18,7 @@ from contexts.changes.services.undo import undo_actor
 from contexts.core.access import Access, Tier
 from contexts.features.vault.layout import MANIFEST
 from contexts.features.vault.writer import Writer
-from contexts.kinds.files.originals import holders_of, original_name
+from contexts.kinds.files.originals import owners_of, original_name
 from tests.agents import agent_for, as_owner, grant_key
 from tests.cast import make_user
 from tests.contexts.features.vault.lives import AWKWARD, content_of, exported, furnish, move_in, vault_of
@@ -141,8 +141,8 @@ def test_other_bytes_cannot_take_over_a_files_address(ada, entries, stranger):
     sha256 = hashlib.sha256(b"forged").hexdigest()
     entries = edited(entries, f".oneself/files/{item}.json", lambda record: record["state"].update(sha256=sha256))
     move_in(stranger, {**entries, path: b"forged"})
-    assert ada in holders_of(item)
-    assert stranger not in holders_of(item)
+    assert ada in owners_of(item)
+    assert stranger not in owners_of(item)
 
 
 JUNK = st.sampled_from([None, 7, "", "\0", "../x", "x" * 300, [], [None], {}, {"hash": 1}, "0001-01-01T00:00:00+14:00"])

@@ -5,7 +5,7 @@ import pytest
 
 from contexts.kinds.files import formats
 from contexts.kinds.files.parsers import OFFICE_CONTAINER, Outcome, pdf, word
-from contexts.kinds.files.parsers.sandbox import Limits, parse_apart
+from contexts.kinds.files.parsers.sandbox import Limits, parse_in_sandbox
 from tests.contexts.kinds.files import samples
 from tests.contexts.kinds.files.samples import drawn, pdf_of
 
@@ -105,20 +105,20 @@ def test_a_docx_of_pictures_is_scanned_and_a_locked_one_encrypted():
 
 def test_text_past_the_limit_is_cut_and_says_so():
     data = "我住在杭州，\r\n西湖附近。".encode("gb18030")
-    assert parse_apart(data, formats.TEXT, limits(characters=9)) == (Outcome.TRUNCATED, "我住在杭州，\n西湖")
+    assert parse_in_sandbox(data, formats.TEXT, limits(characters=9)) == (Outcome.TRUNCATED, "我住在杭州，\n西湖")
 
 
 def test_a_docx_cut_short_is_broken():
-    assert parse_apart(samples.word("Hello")[:-200], formats.DOCX, limits()) == (Outcome.BROKEN, "")
+    assert parse_in_sandbox(samples.word("Hello")[:-200], formats.DOCX, limits()) == (Outcome.BROKEN, "")
 
 
 def test_bombs_stop_at_the_memory_limit_under_which_real_files_are_read():
     small = limits(memory_bytes=200 * 2**20)
-    assert parse_apart(samples.resume(), formats.PDF, small)[0] is Outcome.READ
-    assert parse_apart(samples.pdf_bomb(250), formats.PDF, small) == (Outcome.TOO_COMPLEX, "")
-    assert parse_apart(samples.word("Hello"), formats.DOCX, small) == (Outcome.READ, "Hello")
-    assert parse_apart(samples.word_with_body(b"<w:p/>" * 3_000_000), formats.DOCX, small) == (Outcome.TOO_COMPLEX, "")
+    assert parse_in_sandbox(samples.resume(), formats.PDF, small)[0] is Outcome.READ
+    assert parse_in_sandbox(samples.pdf_bomb(250), formats.PDF, small) == (Outcome.TOO_COMPLEX, "")
+    assert parse_in_sandbox(samples.word("Hello"), formats.DOCX, small) == (Outcome.READ, "Hello")
+    assert parse_in_sandbox(samples.word_with_body(b"<w:p/>" * 3_000_000), formats.DOCX, small) == (Outcome.TOO_COMPLEX, "")
 
 
 def test_a_parser_is_stopped_when_its_time_is_up():
-    assert parse_apart(samples.resume(), formats.PDF, limits(seconds=0.001)) == (Outcome.TOO_COMPLEX, "")
+    assert parse_in_sandbox(samples.resume(), formats.PDF, limits(seconds=0.001)) == (Outcome.TOO_COMPLEX, "")

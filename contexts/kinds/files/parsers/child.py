@@ -1,25 +1,29 @@
-"""The parsing process: a file on standard input, and its outcome and text on standard output."""
+"""The sandboxed process: it takes a file on standard input, and writes the outcome and text to standard output."""
 
 import math
 import re
 import resource
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 
-from contexts.kinds.files import formats
 from contexts.kinds.files.parsers import Outcome, Parsed
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
-def main(media_type: str, characters: str, seconds: str, memory_bytes: str) -> None:
-    # The parent watches the clock. The limit on processor time is for when the parent has been killed.
+Parser = Callable[[bytes, int], Parsed]
+
+
+def run(parse: Parser) -> None:
+    characters, seconds, memory_bytes = sys.argv[1:]
+    # The parent enforces the timeout. The CPU limit stops this process if the parent has been killed.
     _limit(resource.RLIMIT_CPU, math.ceil(float(seconds)) + 1)
     _limit(resource.RLIMIT_AS, int(memory_bytes))
     _limit(resource.RLIMIT_CORE, 0)
     _limit(resource.RLIMIT_FSIZE, 0)
     most = int(characters)
-    outcome, text = _parse(sys.stdin.buffer.read(), formats.FORMATS[media_type], most)
+    outcome, text = _parse(parse, sys.stdin.buffer.read(), most)
     if len(text) > most:
         outcome, text = Outcome.TRUNCATED, text[:most]
     elif outcome is Outcome.READ and not text.strip():
@@ -33,21 +37,10 @@ def _limit(what: int, most: int) -> None:
         resource.setrlimit(what, (most, most))
 
 
-def _parse(data: bytes, format: formats.Format, most: int) -> Parsed:
-    # Each import takes longer than most files do, so only the one that is needed is made.
-    if format is formats.PDF:
-        from contexts.kinds.files.parsers.pdf import parse
-    elif format is formats.DOCX:
-        from contexts.kinds.files.parsers.word import parse
-    else:
-        from contexts.kinds.files.parsers.plain import parse
+def _parse(parse: Parser, data: bytes, most: int) -> Parsed:
     try:
         return parse(data, most)
     except MemoryError:
         return Outcome.TOO_COMPLEX, ""
     except Exception:  # noqa: BLE001 - a damaged file can make these libraries raise anything
         return Outcome.BROKEN, ""
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
