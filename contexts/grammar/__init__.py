@@ -13,7 +13,7 @@ from .edits import (
 )
 from .errors import GrammarError, MergeClash, TooLarge
 from .facts import Fact, field_values, new_fact_id
-from .fields import add_tag, remove_tag, set_field
+from .fields import add_tag, merge_frontmatter, remove_tag, set_field
 from .frontmatter import TIERS
 from .links import Link, add_link, remove_link, rewrite_links
 from .merging import merge
@@ -44,6 +44,7 @@ __all__ = [
     "expires_at",
     "field_values",
     "merge",
+    "merge_frontmatter",
     "new_fact_id",
     "new_page",
     "parse",

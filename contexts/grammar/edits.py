@@ -6,23 +6,25 @@ from . import frontmatter
 from .chunks import Chunk, read_chunks
 from .errors import GrammarError, check_storable, excerpt, gettext_noop
 from .facts import Fact, FactBlock, derived_id, field_values, find_facts, find_past_facts, read_field
-from .fields import set_field
+from .fields import merge_frontmatter, set_field
 from .lines import Line, Part, escape, insert, scan
 from .timeline import find_entries, write_entry
 
 
 def new_page(*, body: str = "", **fields: object) -> str:
     """A page with these frontmatter keys, in this order. Keys set to None are left out."""
-    text = ""
+    return replace_body("", body, **fields)
+
+
+def replace_body(text: str, body: str, /, **fields: object) -> str:
+    """Keep the frontmatter, and the old facts, past facts and timeline unless the new body has its own.
+
+    Frontmatter at the top of `body` joins the page's own. `fields` that are not None override both.
+    """
+    check_storable(body)
+    text, body = merge_frontmatter(text, body)
     for key, value in fields.items():
-        text = set_field(text, key, value)
-    check_storable(body)
-    return frontmatter.split(text).with_body(body)
-
-
-def replace_body(text: str, body: str) -> str:
-    """Keep the frontmatter, and the old facts, past facts and timeline unless the new body has its own."""
-    check_storable(body)
+        text = text if value is None else set_field(text, key, value)
     page = frontmatter.split(text)
     old = scan(page.body)
     for part in (Part.FACTS, Part.PAST, Part.TIMELINE):

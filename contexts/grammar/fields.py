@@ -50,6 +50,31 @@ def set_key(text: str, key: str, value: object) -> str:
     return page.with_yaml(source)
 
 
+def merge_frontmatter(text: str, addition: str) -> tuple[str, str]:
+    """Move the frontmatter of `addition` into the page `text`. Returns the page, and the rest of `addition`.
+
+    The added text may come from anyone, so it can narrow the page's tier, but never widen it or attach a file.
+    A block that is not valid frontmatter, such as prose between two rules, stays text.
+    """
+    added = frontmatter.split(addition.lstrip("\r\n"))
+    if not added.closing:
+        return text, addition
+    try:
+        root = frontmatter.read(added.yaml)
+    except GrammarError:
+        return text, addition
+    if added.yaml.strip() and not root.value:  # A Markdown heading reads as a YAML comment.
+        return text, addition
+    for key, value in root.value.items():
+        if key in ("visibility", "tier"):
+            tier = frontmatter.stated_tier(frontmatter.read(frontmatter.split(text).yaml)) or "private"
+            if str(value).lower() in frontmatter.TIERS[frontmatter.TIERS.index(tier) :]:
+                text = set_field(text, key, value.lower())
+        elif key != "files":
+            text = set_key(text, key, value)
+    return text, added.body
+
+
 def add_tag(text: str, tag: str) -> str:
     tag = _clean_tag(tag)
     page = frontmatter.split(text)

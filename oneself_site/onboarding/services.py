@@ -37,5 +37,6 @@ def introduce(access: Access, answers: Mapping[str, str]) -> None:
             if draft.page is None:
                 text = grammar.new_page(type=name, title=str(title), pinned=True, body=f"{answer}\n")
             else:
-                text = draft.text if answer in draft.text else f"{draft.text.rstrip()}\n\n{answer}\n"
+                text, answer = grammar.merge_frontmatter(draft.text, answer)
+                text = text if answer in text else f"{text.rstrip()}\n\n{answer}\n"
             draft.save(text, action="put_page")

@@ -85,10 +85,26 @@ def test_any_value_can_be_replaced_or_removed(old):
     assert grammar.set_field(text, "a", None).replace("\n\n", "\n") == "---\n# kept\nz: 1\n---\n"
 
 
-def test_a_body_cannot_become_frontmatter():
-    forged = "---\nvisibility: public\n---\n"
+def test_a_body_cannot_widen_its_page_or_attach_a_file():
+    forged = "---\nvisibility: public\nfiles: [file_1]\n---\nText"
     for text in (grammar.new_page(body=forged), grammar.replace_body("old", forged)):
-        assert (read(text).tier, read(text).body) == ("private", forged)
+        assert (read(text).tier, read(text).files, read(text).body) == ("private", (), "Text")
+
+
+@pytest.mark.parametrize("start", ["", "\n", "\ufeff"])
+def test_a_body_with_its_own_frontmatter_ends_with_one_block(start):
+    body = f"{start}---\ntitle: Theirs\ntags: [tea]\ntier: friend\n---\nText\n"
+
+    assert grammar.new_page(title="Ours", body=body) == "---\ntitle: Ours\ntags: [tea]\n---\nText\n"
+    assert (
+        grammar.replace_body("---\nvisibility: public\n---\nOld", body)
+        == "---\nvisibility: friend\ntitle: Theirs\ntags: [tea]\n---\nText\n"
+    )
+
+
+@pytest.mark.parametrize("body", ["---\nJust prose.\n---\nMore", "---\n# Heading\n---\n", "---\na: [\n---\n"])
+def test_text_between_two_rules_stays_text(body):
+    assert read(grammar.new_page(title="A", body=body)).body == body
 
 
 def test_a_new_body_keeps_facts_and_timeline_unless_it_has_its_own():

@@ -17,8 +17,5 @@ def save_context(
     draft = Draft.open(access, resolve_section(access, slug))
     fields = {"title": title, "visibility": Tier.named(tier).slug if tier else None, "tags": tags}
     with grammar_refusals():
-        markdown = draft.text if draft.page else ""
-        for key, value in fields.items():
-            markdown = markdown if value is None else grammar.set_field(markdown, key, value)
-        markdown = grammar.replace_body(markdown, body)
+        markdown = grammar.replace_body(draft.text if draft.page else "", body, **fields)
     return draft.save(markdown, action="save_context")

@@ -117,7 +117,10 @@ def test_bombs_stop_at_the_memory_limit_under_which_real_files_are_read():
     assert parse_in_sandbox(samples.resume(), formats.PDF, small)[0] is Outcome.READ
     assert parse_in_sandbox(samples.pdf_bomb(250), formats.PDF, small) == (Outcome.TOO_COMPLEX, "")
     assert parse_in_sandbox(samples.word("Hello"), formats.DOCX, small) == (Outcome.READ, "Hello")
-    assert parse_in_sandbox(samples.word_with_body(b"<w:p/>" * 3_000_000), formats.DOCX, small) == (Outcome.TOO_COMPLEX, "")
+    assert parse_in_sandbox(samples.word_with_body(b"<w:p/>" * 3_000_000), formats.DOCX, small) == (
+        Outcome.TOO_COMPLEX,
+        "",
+    )
 
 
 def test_a_parser_is_stopped_when_its_time_is_up():

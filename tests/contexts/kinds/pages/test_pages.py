@@ -175,3 +175,9 @@ def test_query_filters_by_type_tag_and_time(me):
     assert me.query(updated_after=older["updated_at"])["pages"] == [newer]
     assert me.query(updated_before="2001-01-01")["pages"] == []
     assert me.query(updated_after="yesterday")["error"] == "invalid"
+
+
+def test_a_context_section_that_brings_frontmatter_has_one_block(me):
+    me.save_context(slug="tea", title="Tea", body="---\ntitle: Old\ntags: [drink]\n---\nOolong.\n")
+
+    assert me.get_page(source="profile", slug="tea")["markdown"] == "---\ntitle: Tea\ntags: [drink]\n---\nOolong.\n"
