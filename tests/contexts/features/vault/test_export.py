@@ -18,7 +18,7 @@ from contexts.changes.services.undo import undo_actor
 from contexts.core.access import Access, Tier
 from contexts.features.vault.layout import MANIFEST
 from contexts.features.vault.writer import Writer
-from contexts.kinds.files.originals import owners_of, original_name
+from contexts.kinds.files.originals import original_name, owners_of
 from tests.agents import agent_for, as_owner, grant_key
 from tests.cast import make_user
 from tests.contexts.features.vault.lives import AWKWARD, content_of, exported, furnish, move_in, vault_of
