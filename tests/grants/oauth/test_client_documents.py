@@ -154,3 +154,10 @@ def test_a_new_copy_does_not_lift_a_block(publisher, owner):
     Client.objects.filter(client_id=publisher.url).update(blocked_at=timezone.now(), cimd_expires_at=timezone.now())
 
     assert status_for(publisher.url, owner) == 400
+
+
+def test_a_document_that_cannot_be_fetched_points_to_the_setting(publisher, owner):
+    publisher.status = 502
+    for client_id, is_suggested in ((publisher.url, True), ("not-an-address", False)):
+        page = caller(owner).get(Program(client_id=client_id).authorize_url())
+        assert ("ONESELF_OAUTH_CLIENT_DOCUMENTS=off" in page.text) == is_suggested
