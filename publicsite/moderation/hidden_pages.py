@@ -6,6 +6,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from django.db.models import QuerySet
+
 from accounts.models import User
 from contexts import grammar
 from contexts.core.access import Tier
@@ -17,6 +19,8 @@ from publicsite.moderation.models import Copy, Decision
 
 WORDS_A_PHRASE = 4
 PHRASES_KEPT = 64
+# A page is a copy if it has this share of the kept phrases.
+COPY_SHARE = 0.8
 
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
@@ -24,14 +28,22 @@ _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 
 
 def fingerprint_of(copy: Copy) -> list[int]:
-    """Hashes of a sample of its phrases. Hashes, so that the decision still works after the text is erased."""
-    return heapq.nsmallest(PHRASES_KEPT, _phrases(read(copy.text)))
+    """Hashes of a sample of its phrases. Hashes, so that the decision still works after the text is erased.
+
+    It leaves out phrases that a different public page has too, such as a signature.
+    """
+    phrases = _phrases(read(copy.text))
+    own = set(phrases)
+    for markdown in _other_public_pages(copy).values_list("markdown", flat=True).iterator(chunk_size=20):
+        theirs = _phrases(read(markdown))
+        if not phrases <= theirs:
+            own -= theirs
+    return heapq.nsmallest(PHRASES_KEPT, own)
 
 
 def own_file_hashes(copy: Copy) -> list[str]:
     """Of the files that no other public page shows. A shared logo is not what the page was hidden for."""
-    others = Page.objects.filter(owner=copy.owner_id, tier=Tier.PUBLIC).exclude(public_id=copy.item)
-    shared = {id for ids in others.values_list("files", flat=True) for id in ids}
+    shared = {id for ids in _other_public_pages(copy).values_list("files", flat=True) for id in ids}
     return [file["sha256"] for file in copy.files if file["id"] not in shared]
 
 
@@ -41,8 +53,20 @@ def is_hidden(page: Page, document: grammar.Document) -> bool:
         return True
     if not hides or Tier.named(document.tier) != Tier.PUBLIC:
         return False
+    return _is_copy(page, document, hides)
+
+
+def hidden_copies(decision: Decision) -> list[Page]:
+    """The other pages that this decision hides. Call it in the owner's scope."""
+    if decision.kind != Decision.Kind.PAGE or decision.lifted_at:
+        return []
+    others = Page.objects.filter(owner=decision.owner_id, moderated=True).exclude(public_id=decision.item)
+    return [page for page in others.order_by("pk") if _is_copy(page, read(page.markdown), [decision])]
+
+
+def _is_copy(page: Page, document: grammar.Document, hides: list[Decision]) -> bool:
     phrases = _phrases(document)
-    if any(2 * len(phrases.intersection(hide.fingerprint)) > len(hide.fingerprint) for hide in hides):
+    if any(len(phrases.intersection(hide.fingerprint)) > COPY_SHARE * len(hide.fingerprint) for hide in hides):
         return True
     hashes = [sha256 for hide in hides for sha256 in hide.file_hashes]
     return File.objects.filter(owner=page.owner_id, public_id__in=page.files, sha256__in=hashes).exists()
@@ -59,6 +83,10 @@ def screen_again(owner: User, *, item: str) -> None:
         if (hidden := is_hidden(page, read(page.markdown))) != page.moderated:
             page.moderated = hidden
             reproject(page)
+
+
+def _other_public_pages(copy: Copy) -> QuerySet[Page]:
+    return Page.objects.filter(owner=copy.owner_id, tier=Tier.PUBLIC).exclude(public_id=copy.item)
 
 
 def _phrases(document: grammar.Document) -> set[int]:

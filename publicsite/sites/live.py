@@ -37,11 +37,8 @@ def set_site_hidden(owner: User, *, hidden: bool) -> None:
         Site.objects.update_or_create(owner=owner, defaults={"hidden_at": timezone.now() if hidden else None})
 
 
-def snapshot_of_site(owner: User) -> Snapshot | None:
-    """What visitors are shown now, to be kept with a report: the owner may delete the release afterwards."""
-    release = shown_release(owner)
-    if release is None:
-        return None
+def snapshot_of(owner: User, release: Release) -> Snapshot:
+    """The release as text, to be kept with a report: the owner may delete the release afterwards."""
     sources = [path for path in release.files if path.lower().endswith((".html", ".htm", ".js", ".mjs"))]
     parts, room = ["\n".join(sorted(release.files))], _SNAPSHOT_BYTES
     for path in sorted(sources, key=lambda path: (path != "index.html", path.endswith("js"), path)):

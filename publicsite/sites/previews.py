@@ -45,7 +45,7 @@ def is_preview_token(key: str) -> bool:
     return _SEPARATOR in key
 
 
-def previewed_release(handle: str, token: str) -> Release:
+def previewed_release(handle: str, token: str, *, max_age: timedelta = PREVIEW_LASTS) -> Release:
     """Checks the current rights of whoever made the token, so that revoking an agent ends its previews."""
     ended = NotFound(_("This preview has ended. Ask for a new one."))
     owners = User.objects.filter(handle=handle, suspended_at=None, is_active=True)
@@ -53,7 +53,7 @@ def previewed_release(handle: str, token: str) -> Release:
     if owner is None:
         raise ended
     try:
-        id, _dot, actor = _signer(owner).unsign(token, max_age=PREVIEW_LASTS).partition(".")
+        id, _dot, actor = _signer(owner).unsign(token, max_age=max_age).partition(".")
     except BadSignature:
         raise ended from None
     with owner_scope(owner.pk):

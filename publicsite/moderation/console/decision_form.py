@@ -1,6 +1,7 @@
 """The form with which a moderator decides, on a report or on an account."""
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest
 from django.utils.text import Truncator
 from django.utils.translation import gettext, ngettext
@@ -8,8 +9,10 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.errors import Refusal
 from accounts.models import User
+from accounts.tenancy import owner_scope
 from publicsite.moderation.console.section import moderator_of
 from publicsite.moderation.forms import WordsField
+from publicsite.moderation.hidden_pages import hidden_copies
 from publicsite.moderation.models import IN_FORCE, Decision, Report
 from publicsite.moderation.roles import has_authority, may_suspend
 from publicsite.moderation.services.decisions import dismiss, hide_page, hide_site, reports_like, suspend
@@ -30,6 +33,7 @@ class DecisionForm(forms.Form):
     ) -> None:
         """`pages` gives the title of each page that could be hidden, by its id."""
         super().__init__(request.POST if "reason" in request.POST else None)
+        self.request = request
         self.moderator, self.owner, self.report = moderator_of(request), owner, report
         in_force = set(Decision.objects.filter(IN_FORCE, owner=owner).values_list("kind", "item"))
         self.pages = {item: title for item, title in pages.items() if (Kind.PAGE, item) not in in_force}
@@ -71,10 +75,19 @@ class DecisionForm(forms.Form):
             return dismiss(self.moderator, self.report, reason=reason, with_alike=bool(given.get("with_alike")))
         if measure == Kind.PAGE:
             item = given.get("page") or next(iter(self.pages))
-            return hide_page(self.moderator, self.owner, item=item, reason=reason, report=self.report)
+            decision = hide_page(self.moderator, self.owner, item=item, reason=reason, report=self.report)
+            self._warn_of_copies(decision)
+            return decision
         if measure == Kind.SITE:
             return hide_site(self.moderator, self.owner, reason=reason, report=self.report)
         return suspend(self.moderator, self.owner, reason=reason)
+
+    def _warn_of_copies(self, decision: Decision) -> None:
+        with owner_scope(self.owner.pk):
+            count = len(hidden_copies(decision))
+        if count:
+            text = ngettext("%(count)s copy of it is hidden too.", "%(count)s copies of it are hidden too.", count)
+            messages.warning(self.request, text % {"count": count})
 
     def _offer_pages(self, *, is_implied: bool) -> None:
         if is_implied or not self.pages:

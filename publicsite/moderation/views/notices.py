@@ -10,6 +10,7 @@ from accounts.pagination import paginate
 from contexts.core.access import Access
 from contexts.web.decorators import owner_view
 from publicsite.moderation.forms import AnswerForm
+from publicsite.moderation.hidden_pages import hidden_copies
 from publicsite.moderation.services.decisions import account_for_suspension
 from publicsite.moderation.services.replies import answer, decisions_about, hidden_page, require_decision
 
@@ -37,4 +38,5 @@ def notice(request: HttpRequest, access: Access, *, number: int) -> HttpResponse
         else:
             messages.success(request, _("Your answer was sent to the moderators."))
             return redirect("moderation:notice", number)
-    return render(request, "moderation/notice.html", {"decision": decision, "page": page, "form": form})
+    context = {"decision": decision, "page": page, "copies": hidden_copies(decision), "form": form}
+    return render(request, "moderation/notice.html", context)

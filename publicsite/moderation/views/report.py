@@ -10,8 +10,8 @@ from accounts.errors import Invalid, NotFound, RateLimited, Refusal
 from accounts.ratelimit import count_attempt
 from grants.oauth.http import address_of
 from publicsite.moderation.forms import ReportForm
-from publicsite.moderation.services.reports import Target, file_report, find_target
-from publicsite.selectors.profiles import visited_profile
+from publicsite.moderation.services.reports import Target, file_report, find_target, preview_target
+from publicsite.selectors.profiles import count_visit, require_open_profile
 from publicsite.views.decorators import NOT_INDEXED, with_headers
 
 HOUR = 60 * 60
@@ -20,9 +20,7 @@ HOUR = 60 * 60
 @never_cache
 def report(request: HttpRequest, handle: str) -> HttpResponse:
     try:
-        profile = visited_profile(request, handle)
-        target = find_target(profile, page=request.GET.get("page", ""), site="site" in request.GET)
-        response = _take_report(request, target)
+        response = _take_report(request, _target(request, handle))
     except (NotFound, Invalid):
         response = render(request, "404.html", status=NotFound.status)
     except Refusal as refusal:
@@ -33,6 +31,13 @@ def report(request: HttpRequest, handle: str) -> HttpResponse:
 
 def thanks(request: HttpRequest) -> HttpResponse:
     return with_headers(render(request, "moderation/thanks.html"), NOT_INDEXED)
+
+
+def _target(request: HttpRequest, handle: str) -> Target:
+    count_visit(request)
+    if token := request.GET.get("preview"):
+        return preview_target(handle, token)
+    return find_target(require_open_profile(handle), page=request.GET.get("page", ""), site="site" in request.GET)
 
 
 def _take_report(request: HttpRequest, target: Target) -> HttpResponse:

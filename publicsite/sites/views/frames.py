@@ -38,6 +38,11 @@ def preview(request: HttpRequest, *, handle: str, token: str) -> HttpResponse:
     except NotFound as refusal:
         return render(request, "error.html", {"message": refusal.message}, status=refusal.status)
     response = framed(
-        request, "sites/preview.html", {"handle": handle}, owner=release.owner, release=release, token=token
+        request,
+        "sites/preview.html",
+        {"handle": handle, "token": token},
+        owner=release.owner,
+        release=release,
+        token=token,
     )
     return with_headers(response, NOT_INDEXED)

@@ -5,6 +5,7 @@ import time_machine
 from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
 from django.contrib.admin.models import LogEntry
 from django.db import DatabaseError, connection, transaction
+from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import User
@@ -43,7 +44,8 @@ def test_the_console_is_for_moderators_in_good_standing(owner, home, visitor, si
     for client in (visitor, signed_in, suspended, caller(user_of(moderator), enforce_csrf_checks=True)):
         client.post(path, {"measure": "dismissal", "reason": "Not mine to say"})
     assert not Decision.objects.filter(owner=owner).exists()
-    assert ("/admin/" in moderator.get("/app/").text, "/admin/" in signed_in.get("/app/").text) == (True, False)
+    account = reverse("accounts:settings")
+    assert ("/admin/" in moderator.get(account).text, "/admin/" in signed_in.get(account).text) == (True, False)
 
 
 def test_signing_in_asks_for_the_second_factor_and_the_console_takes_no_password(visitor):

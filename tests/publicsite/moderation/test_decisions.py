@@ -1,3 +1,5 @@
+import html
+import re
 from datetime import timedelta
 
 import pytest
@@ -13,9 +15,10 @@ from publicsite.moderation.models import AuditEntry, Copy, Decision, Report
 from tests.agents import grant_key
 from tests.contexts.features.vault.lives import unzipped
 from tests.contexts.kinds.files.samples import picture, upload
+from tests.grants.oauth.program import caller
 from tests.publicsite.moderation.cases import OFFER, account_path, decide, notice_path, reinstate, report
 from tests.publicsite.people import public_page, publish, share
-from tests.publicsite.sites.builder import go_live
+from tests.publicsite.sites.builder import go_live, put
 
 SCAM = "Send one coin today and get ten coins back tomorrow."
 
@@ -228,3 +231,29 @@ def test_ended_cases_are_forgotten_but_not_open_ones_nor_the_log(owner, home, mo
         tidy_account.handler(owner.pk, "")
     assert [copy.item for copy in Copy.objects.filter(owner=owner)] == [OFFER]
     assert AuditEntry.objects.filter(target=owner.handle).count() == 3
+
+
+def test_a_shared_signature_hides_no_other_page_and_a_real_copy_is_named(owner, me, home, visitor, moderator):
+    signature = "Thanks for reading. Write to me any time at the address on my profile page."
+    for slug, text in {"offer": "Buy cheap pills now.", "twin": "Buy cheap pills now.", "garden": "Tomatoes."}.items():
+        public_page(me, slug, f"{text}\n\n{signature}")
+    decision = decide(moderator, report(owner), "page")
+    public_page(me, "later", f"Beans did well.\n\n{signature}")
+
+    statuses = [visitor.get(f"{home}p/profile/{slug}/").status_code for slug in ("offer", "twin", "garden", "later")]
+    assert statuses == [404, 404, 200, 200]
+    assert "1 copy of it is hidden too" in moderator.get("/admin/reports/").text
+    assert [page.slug for page in caller(owner).get(notice_path(decision)).context["copies"]] == ["twin"]
+
+
+@pytest.mark.parametrize("is_on", [True, False])
+def test_a_report_from_a_preview_is_about_the_previewed_release(owner, me, home, visitor, moderator, is_on):
+    go_live(owner, {"index.html": "<h1>The live one</h1>"})
+    url = me.preview_site(id=put(me, {"index.html": "<h1>The previewed one</h1>"})["id"])["url"]
+    publish(owner, is_on)
+    token = url.rstrip("/").rpartition("/")[2]
+    link = re.search(r'href="/report/[^?]*\?([^"]*)"', visitor.get(f"/preview/{owner.handle}/{token}/").text)[1]
+
+    shown = moderator.get(report(owner, html.unescape(link))).text
+    assert ("The previewed one" in shown, "The live one" in shown, "Keeps bees" in shown) == (True, False, is_on)
+    assert visitor.get(f"/report/{owner.handle}/?preview={token}x").status_code == 404

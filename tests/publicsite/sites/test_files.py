@@ -18,7 +18,7 @@ from grants.models import Grant
 from oneself_site.settings import sites as site_settings
 from oneself_site.settings.environment import env
 from publicsite.models import Profile
-from publicsite.sites.live import set_site_hidden, snapshot_of_site
+from publicsite.sites.live import set_site_hidden, shown_release, snapshot_of
 from publicsite.sites.origin import keep_origins_apart
 from publicsite.sites.services.activations import take_down
 from tests.agents import agent_for
@@ -132,10 +132,10 @@ def test_a_withdrawal_holds_on_the_very_next_response(client, owner, root, withd
 
 
 def test_hiding_outlasts_a_new_release_until_the_site_is_reinstated(client, owner, root):
-    assert f"--- index.html ---\n{HOME}" in snapshot_of_site(owner).text
+    assert f"--- index.html ---\n{HOME}" in snapshot_of(owner, shown_release(owner)).text
     hide(owner)
     root = f"/sites/{owner.handle}/{go_live(owner)}/"
-    assert (client.get(root).status_code, snapshot_of_site(owner)) == (404, None)
+    assert (client.get(root).status_code, shown_release(owner)) == (404, None)
     set_site_hidden(owner, hidden=False)
     assert client.get(root).status_code == 200
 
