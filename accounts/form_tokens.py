@@ -23,7 +23,11 @@ class AlreadySent(Conflict):
 
 def form_token(request: HttpRequest, state: object = None) -> str:
     """The value of the hidden `once` field. A form that is shown again with errors keeps its token."""
-    return request.POST.get(FIELD) or f"{secrets.token_hex(16)}.{_digest(state)}"
+    return request.POST.get(FIELD) or new_form_token(state)
+
+
+def new_form_token(state: object = None) -> str:
+    return f"{secrets.token_hex(16)}.{_digest(state)}"
 
 
 def use_form_token(request: HttpRequest, state: object = None) -> None:

@@ -1,32 +1,40 @@
 """A profile or a share link as one Markdown document, for the reader's own AI."""
 
+import re
 from collections.abc import Iterator
 
 from django.db.models import Q
 
+from accounts.addresses import absolute
 from contexts.core.access import Access
 from contexts.core.results import Seen
 from contexts.kinds.pages.kind import PAGE
 from contexts.kinds.pages.models import TimelineEntry
 from contexts.kinds.pages.visibility import visible_facts, visible_pages
 from publicsite.models import Profile
-from publicsite.selectors.content import INTRODUCTION_SLUGS
+from publicsite.selectors.content import INTRODUCTION_SLUGS, Guest
 
 MOST_RECORDS = 500
 MOST_PAGES = 200
 # Past this, pages are only linked.
 MOST_PROSE_TOKENS = 25_000
+_FILE_LINK = re.compile(r"(?<=\]\()/media/([\w-]+)")
 
 
-def as_markdown(access: Access, profile: Profile, *, more_at: str) -> tuple[str, list[Seen]]:
+def as_markdown(guest: Guest, profile: Profile, *, more_at: str) -> tuple[str, list[Seen]]:
     """The text, and what it discloses. `more_at` says where an agent can search the rest."""
+    access = guest.access
     seen: list[Seen] = []
     blocks = [f"# {profile.display_name}", f"> {profile.headline}" if profile.headline else "", more_at]
     for heading, lines in (("Facts", _facts(access, seen)), ("Timeline", _timeline(access, seen))):
         if text := "\n".join(lines):
             blocks.append(f"## {heading}\n\n{text}")
-    blocks += _pages(access, seen)
+    blocks += [_with_file_urls(guest, page) for page in _pages(access, seen)]
     return "\n\n".join(filter(None, blocks)) + "\n", seen
+
+
+def _with_file_urls(guest: Guest, markdown: str) -> str:
+    return _FILE_LINK.sub(lambda link: absolute(guest.file_url(link[1]) or link[0]), markdown)
 
 
 def _facts(access: Access, seen: list[Seen]) -> Iterator[str]:

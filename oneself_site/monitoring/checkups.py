@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from botocore.exceptions import BotoCoreError, ClientError
-from contexts.features.vault.services.update_mirror import update_mirror
 from django.apps import apps
 from django.conf import settings
 from django.core import mail
@@ -19,6 +18,7 @@ from django.utils import timezone
 from accounts import object_storage
 from accounts.models import Job, User
 from accounts.tenancy import OwnedModel, all_owners_scope
+from contexts.features.vault.services.mirror import update_mirror
 from contexts.kinds.files.models import Original
 from contexts.kinds.files.originals import original_name
 from contexts.search.embedding import current_encoder

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from accounts.errors import Invalid, PayloadTooLarge
 from contexts.core.encoding import NotText, decode_text
 from contexts.features.imports.archive import ZIP_MAGIC, Archive, Entry, Limits, is_hidden, open_archive
+from publicsite.sites.images import is_photo, without_metadata
 from publicsite.sites.markup import inspect_page, is_page
 
 INDEX = "index.html"
@@ -49,6 +50,9 @@ def pack(sent: bytes) -> Packed:
         _require_within_limits(entries)
         files = {entry.path: _content(entry) for entry in entries}
     inline_scripts, warnings = _inspect(files)
+    if unstripped := [path for path, data in files.items() if is_photo(path) and not without_metadata(data)]:
+        message = _("These images keep any location that they hold. Save them as JPEG, PNG or WebP: %(names)s.")
+        warnings.insert(0, message % {"names": _named(unstripped)})
     if ours := sorted(_OUR_ROUTES.intersection(path.partition("/")[0] for path in files)):
         message = _("At the person’s address these stay OneSelf’s own. Only the site’s links reach yours: %(names)s.")
         warnings.insert(0, message % {"names": _named(ours)})

@@ -80,7 +80,7 @@ def markdown(request: HttpRequest, *, handle: str = "", token: str = "") -> Http
     else:
         more_at = f"To search all of it, connect over MCP at {absolute(f'{visit.home}mcp')}"
     with owner_scope(access.owner.pk):
-        text, seen = as_markdown(access, visit.profile, more_at=more_at)
+        text, seen = as_markdown(visit.guest, visit.profile, more_at=more_at)
         record_receipt(access, operation="view", disclosed=seen)
     return _with_robots_header(visit, HttpResponse(text, "text/plain; charset=utf-8"))
 

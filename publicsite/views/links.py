@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from typing import Any
+from urllib.parse import urlencode
 
 from django import forms
 from django.contrib import messages
@@ -13,6 +14,8 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from accounts.addresses import absolute
+from accounts.errors import Conflict
+from accounts.form_tokens import AlreadySent, new_form_token, use_form_token
 from accounts.pagination import paginate
 from accounts.reauthentication import recent_sign_in_required
 from contexts.core.access import Access, Tier
@@ -61,18 +64,33 @@ def links(request: HttpRequest, access: Access) -> HttpResponse:
 @recent_sign_in_required
 @owner_view
 def new_link(request: HttpRequest, access: Access) -> HttpResponse:
-    """The form asks by GET and is answered with a preview. Only the button under that preview posts."""
+    """A link is made only with the tier and sources of the preview that the form was sent from."""
     form = ShareForm(request.POST or request.GET or None, access)
     if not form.is_valid():
         return render(request, "publicsite/new_link.html", {"form": form})
     terms = dict(form.cleaned_data)
+    previewed = [terms["tier"], sorted(terms["sources"])]
     if request.method != "POST":
         guest = preview_access(access, tier=terms["tier"], sources=terms["sources"])
         preview = profile_context(request, Guest(guest), profile_of(access.owner))
-        return render(request, "publicsite/new_link.html", {"form": form, **preview})
+        return render(request, "publicsite/new_link.html", {"form": form, "once": new_form_token(previewed), **preview})
+    if "preview" in request.POST:
+        return redirect(f"{_preview_url(request, form)}#preview")
+    try:
+        use_form_token(request, previewed)
+    except AlreadySent:
+        messages.info(request, _("That link was made already. If you did not copy it, revoke it and make another."))
+        return redirect("publicsite:links")
+    except Conflict:
+        messages.warning(request, _("You changed what the link shows, so none was made. Check the new preview first."))
+        return redirect(_preview_url(request, form))
     days = terms.pop("days")
     grant, token = make_share_link(access, **terms, expires_at=timezone.now() + timedelta(days) if days else None)
     return render(request, "publicsite/made_link.html", {"grant": grant, "address": absolute(share_path(token))})
+
+
+def _preview_url(request: HttpRequest, form: ShareForm) -> str:
+    return f"{request.path}?{urlencode({name: request.POST.getlist(name) for name in form.fields}, doseq=True)}"
 
 
 @require_POST

@@ -52,7 +52,9 @@ function takeApart({ markdown, title }) {
       partHeading = part && line;
       if (!part && (heading !== title || prose.join("").trim())) prose.push(line);
     } else if (field) {
-      if (field[1].toLowerCase() === "statement") facts.push(field[2].trim());
+      const name = field[1].toLowerCase();
+      if (/^\s*[-*+]/.test(line) || !facts.length) facts.push({});
+      facts.at(-1)[name] = field[2].trim();
     } else if (entry) {
       const date = entry[1].match(/\d+/g).map((number) => number.padStart(2, "0")).join("-");
       timeline.push({ date, title: entry[2].trim(), detail: entry[3]?.trim() });
@@ -65,5 +67,7 @@ function takeApart({ markdown, title }) {
       prose.push(line);
     }
   }
-  return { prose: prose.join("\n").trim(), facts, timeline };
+  // A fact with an entity is about someone else.
+  const said = facts.filter((fact) => fact.statement).map(({ entity, statement }) => (entity ? `${entity}: ${statement}` : statement));
+  return { prose: prose.join("\n").trim(), facts: said, timeline };
 }

@@ -22,6 +22,7 @@ from grants.oauth.http import address_of
 from publicsite.selectors.content import Guest, profile_content
 from publicsite.selectors.profiles import open_profile, visitor_of
 from publicsite.sites.archives import INDEX, SITE_FACTS
+from publicsite.sites.images import is_photo, without_metadata
 from publicsite.sites.live import shown_release
 from publicsite.sites.markup import is_page
 from publicsite.sites.models import Release
@@ -97,7 +98,11 @@ def _serve(request: HttpRequest, handle: str, key: str, path: str) -> HttpRespon
     if is_unframed or media_type == "application/pdf":
         headers["Content-Disposition"] = content_disposition_header(True, posixpath.basename(path)) or ""
     content_type = f"{media_type}; charset=utf-8" if media_type.startswith("text/") else media_type
-    return HttpResponse(read_file(owner, release, path), content_type, headers=headers)
+    data = read_file(owner, release, path)
+    if is_photo(path):
+        # The upload warned of any that cannot be stripped.
+        data = without_metadata(data) or data
+    return HttpResponse(data, content_type, headers=headers)
 
 
 def _find_release(handle: str, key: str) -> tuple[User, Release, bool]:

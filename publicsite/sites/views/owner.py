@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts.addresses import absolute
+from accounts.form_tokens import new_form_token, use_form_token
 from accounts.pagination import paginate
 from contexts.core.access import Access
 from contexts.web.decorators import owner_view
@@ -31,10 +32,12 @@ def releases(request: HttpRequest, access: Access) -> HttpResponse:
 
 @owner_view
 def release(request: HttpRequest, access: Access, *, id: str) -> HttpResponse:
+    replaced = site_of(access.owner).live_id
     if request.method == "POST":
+        use_form_token(request, replaced)
         put_live(access, id=id)
         return _done(request, _("This release is now live."))
-    return _review(request, access, "sites/release.html", require_release(access, id))
+    return _review(request, access, "sites/release.html", require_release(access, id), once=new_form_token(replaced))
 
 
 @owner_view

@@ -2,13 +2,13 @@ import io
 from datetime import timedelta
 
 import pytest
-from contexts.features.vault.services.update_mirror import update_mirror
 from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 from django.utils import timezone
 
 from accounts import object_storage
 from accounts.models import Job
+from contexts.features.vault.services.mirror import update_mirror
 from contexts.kinds.files.models import Original
 from contexts.kinds.files.originals import original_name
 from oneself_site.monitoring.checkups import examine

@@ -107,6 +107,7 @@ def test_the_owner_approves_the_starter_and_a_visitor_reads_it(page, open_page, 
     public_page(me, "about", ABOUT, front=f"files: [{photo}]\n")
     public_page(me, "skills", "- Rust and Python\n- Type systems", front="title: Skills\npinned: true\n")
     public_page(me, "parsing", "# Notes on parsing\nWhy errors matter most.\n\n> Say what to do.", source="career")
+    public_page(me, "family", "## Facts\n- statement: Lives in Leeds\n  entity: Mum\n- statement: Keeps bees\n")
     home = publish(owner)
     Profile.objects.filter(owner=owner).update(name="Ada Example", headline="Compiler engineer in Lisbon")
     page.goto("/app/public/site/")
@@ -129,6 +130,7 @@ def test_the_owner_approves_the_starter_and_a_visitor_reads_it(page, open_page, 
     visitor.goto(home)
     site = site_in(visitor)
     site.get_by_text("Maintains a small <b>open</b> source parser").wait_for()
+    assert site.locator(".facts li").all_inner_texts()[-2:] == ["Mum: Lives in Leeds", "Keeps bees"]
     assert site.locator("main img, main b, a[href^=javascript]").count() == 0
     assert site.locator("time").all_inner_texts() == ["Jun 2024", "2019"]
     check_page(visitor, "live")
