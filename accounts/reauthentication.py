@@ -1,4 +1,4 @@
-"""Grave actions ask for a recent sign-in, so that a browser left open is not enough for them."""
+"""Sensitive actions ask for a recent sign-in, so that a browser left open is not enough for them."""
 
 import time
 from collections.abc import Callable
@@ -26,4 +26,10 @@ def signed_in_recently(request: HttpRequest) -> bool:
 def recent_sign_in_required(view: View) -> View:
     """Ask for the password or a second factor again, then go on with the request. Put it outermost."""
     guarded: View = login_required(reauthentication_required(view))
+    return guarded
+
+
+def recent_sign_in_required_to_post(view: View) -> View:
+    """The same, for a page that may be read at any time."""
+    guarded: View = login_required(reauthentication_required(view, allow_get=True))
     return guarded

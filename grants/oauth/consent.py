@@ -1,7 +1,8 @@
-"""Asking the person, and recording their yes. It knows nothing of pages."""
+"""Checking an authorization request and recording its approval. The pages are in `grants.views.consent`."""
 
 import re
 import secrets
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -19,13 +20,14 @@ from grants.oauth import audiences
 from grants.oauth.flows import FLOWS
 from grants.oauth.models import CODE_GRANT, AuthorizationCode, Client, Connection
 from grants.oauth.redirects import destination_of
+from grants.selectors import agents_of
 from grants.services import Terms, make_grant, revoke_grant
 
 _CHALLENGE = re.compile(r"[A-Za-z0-9_-]{43}")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Asker:
+class ConsentRequest:
     client: Client
     resources: list[str]
     # Empty in the device flow, where the answer goes to whoever holds the device code.
@@ -33,57 +35,60 @@ class Asker:
 
     @property
     def publisher(self) -> str:
-        """Anyone can start a device flow under any client's id, so there it vouches for nothing."""
+        """Empty in the device flow, because anyone can start one under any client's id."""
         return self.client.publisher if self.destination else ""
 
 
-def check_authorization(asked: Request) -> Asker:
+def check_authorization(query: Request) -> ConsentRequest:
     """Raises oauthlib's `FatalClientError` unless the redirect can be trusted with any other error."""
-    FLOWS[CODE_GRANT].validate_authorization_request(asked)
-    if asked.code_challenge_method != "S256" or not _CHALLENGE.fullmatch(asked.code_challenge):
+    FLOWS[CODE_GRANT].validate_authorization_request(query)
+    if query.code_challenge_method != "S256" or not _CHALLENGE.fullmatch(query.code_challenge):
         raise InvalidRequestError("Send a PKCE code_challenge with code_challenge_method=S256.")
-    audiences.audience_of(asked.resources)
-    return Asker(client=asked.client, resources=asked.resources, destination=destination_of(asked.redirect_uri))
-
-
-def earlier_grant(access: Access, asker: Asker) -> Grant | None:
-    """The last consent to the same asker that the owner did not take back."""
-    # Many clients register anew for each consent. A name counts only if the answer goes to the same place.
-    same = Q(connection__client=asker.client)
-    if asker.destination and asker.client.name:
-        same |= Q(connection__client__name=asker.client.name)
-    grants = Grant.objects.filter(same, owner=access.owner, revoked_at=None, connection__destination=asker.destination)
-    return grants.select_related("actor", "owner", "connection").order_by("-pk").first()
-
-
-def approve(access: Access, asker: Asker, *, terms: Terms) -> Connection:
-    earlier = earlier_grant(access, asker)
-    if earlier and earlier.connection.ended_at:
-        revoke_grant(access, id=earlier.public_id)
-    return Connection.objects.create(
-        grant=make_grant(access, kind=Grant.Kind.OAUTH, terms=terms),
-        client=asker.client,
-        destination=asker.destination,
-        audience=audiences.audience_of(asker.resources),
+    audiences.audience_of(query.resources)
+    return ConsentRequest(
+        client=query.client, resources=query.resources, destination=destination_of(query.redirect_uri)
     )
 
 
-def issue_code(connection: Connection, asked: Request) -> str:
+def earlier_grants(access: Access, request: ConsentRequest) -> list[Grant]:
+    """The owner's earlier consents to the same client that they have not revoked, newest first."""
+    # Many clients register anew for each consent. A name counts only if the answer goes to the same place.
+    same = Q(connection__client=request.client)
+    if request.destination and request.client.name:
+        same |= Q(connection__client__name=request.client.name)
+    grants = agents_of(access).filter(same, revoked_at=None, connection__destination=request.destination)
+    return list(grants.order_by("-pk"))
+
+
+def approve(access: Access, request: ConsentRequest, *, terms: Terms, replacing: Collection[str] = ()) -> Connection:
+    """Make the connection. Revoke the earlier ones whose ids are in `replacing`, and those that have ended."""
+    for earlier in earlier_grants(access, request):
+        if earlier.public_id in replacing or earlier.connection.ended_at:
+            revoke_grant(access, id=earlier.public_id)
+    return Connection.objects.create(
+        grant=make_grant(access, kind=Grant.Kind.OAUTH, terms=terms),
+        client=request.client,
+        destination=request.destination,
+        audience=audiences.audience_of(request.resources),
+    )
+
+
+def issue_code(connection: Connection, query: Request) -> str:
     code = secrets.token_urlsafe(32)
     AuthorizationCode.objects.create(
         code=digest(code),
         connection=connection,
         user=connection.grant.owner,
         application=connection.client,
-        redirect_uri=asked.redirect_uri,
-        code_challenge=asked.code_challenge,
-        code_challenge_method=asked.code_challenge_method,
+        redirect_uri=query.redirect_uri,
+        code_challenge=query.code_challenge,
+        code_challenge_method=query.code_challenge_method,
         expires=timezone.now() + timedelta(seconds=oauth2_settings.AUTHORIZATION_CODE_EXPIRE_SECONDS),
     )
     return code
 
 
-def answer_url(asked: Request, **answer: str) -> str:
+def answer_url(query: Request, **answer: str) -> str:
     """Every answer names its issuer (RFC 9207), so that a client cannot mistake it for another server's."""
-    parameters = {**answer, "state": asked.state, "iss": settings.ONESELF_ORIGIN}
-    return str(add_params_to_uri(asked.redirect_uri, [pair for pair in parameters.items() if pair[1]]))
+    parameters = {**answer, "state": query.state, "iss": settings.ONESELF_ORIGIN}
+    return str(add_params_to_uri(query.redirect_uri, [pair for pair in parameters.items() if pair[1]]))

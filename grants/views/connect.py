@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -16,10 +17,12 @@ from django_htmx.http import HttpResponseStopPolling
 from accounts.addresses import absolute
 from contexts.core.access import Access
 from contexts.web.decorators import owner_view
-from grants.selectors import agents_of
+from grants.credentials import digest
+from grants.models import Receipt
+from grants.selectors import agents_of, has_called, status_of
 from grants.views.setups import oauth_setups
 
-# How long a connection counts as new, and how long a page left open goes on asking.
+# How long a connection counts as new, and how long a page left open keeps polling.
 RECENT = timedelta(minutes=30)
 
 
@@ -27,7 +30,7 @@ RECENT = timedelta(minutes=30)
 @owner_view
 def connect(request: HttpRequest, access: Access) -> HttpResponse:
     setups = oauth_setups(absolute("/mcp"))
-    local = _is_out_of_reach(settings.ONESELF_ORIGIN)
+    local = _is_private(settings.ONESELF_ORIGIN)
     workable = next(setup for setup in setups if not (local and setup.hosted))
     context = {
         "setups": setups,
@@ -54,13 +57,17 @@ def arrivals(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 def _arrivals(access: Access, *, until: float) -> dict[str, Any]:
-    new = agents_of(access).filter(created_at__gt=timezone.now() - RECENT, revoked_at=None).order_by("-pk")[:3]
-    state = ",".join(f"{grant.public_id}:{grant.last_used_at is not None}" for grant in new)
-    return {"arrivals": list(new), "state": state, "until": str(int(until))}
+    briefings = Receipt.objects.filter(owner=access.owner, actor=OuterRef("actor"), operation="who_am_i")
+    new = agents_of(access).filter(created_at__gt=timezone.now() - RECENT, revoked_at=None).order_by("-pk")
+    arrivals = [
+        {"grant": grant, "status": status_of(grant), "has_called": grant.has_called, "was_briefed": grant.was_briefed}
+        for grant in new.annotate(has_called=has_called(), was_briefed=Exists(briefings))[:3]
+    ]
+    return {"arrivals": arrivals, "state": digest(str(arrivals))[:16], "until": str(int(until))}
 
 
-def _is_out_of_reach(origin: str) -> bool:
-    """Whether the address means nothing on the internet: loopback, or a private network's."""
+def _is_private(origin: str) -> bool:
+    """Whether the origin is on loopback or a private network, where hosted assistants cannot reach it."""
     host = urlsplit(origin).hostname or ""
     try:
         return not ipaddress.ip_address(host).is_global

@@ -1,4 +1,4 @@
-"""The Connections page, and one connection's own."""
+"""The list of connections, and the page of one agent."""
 
 from typing import Any
 
@@ -9,17 +9,17 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.errors import Conflict
+from accounts.form_tokens import use_form_token
 from accounts.pagination import paginate
+from accounts.quotas import lock_account
+from accounts.reauthentication import recent_sign_in_required_to_post
 from contexts.core.access import EVERY_SOURCE, Access, Rule, Tier
 from contexts.web.decorators import owner_view, redirect_back
 from grants.models import Grant
-from grants.selectors import agents_of, alerts_for, get_agent, standing_of
+from grants.selectors import ENDED, agents_of, alerts_for, get_agent, status_of
 from grants.services import change_terms, revoke_grant, set_paused
 from grants.views.forms import TermsForm
 from grants.views.preview import form_context
-
-# Standings that an edit or a pause could not change.
-_OVER = ("revoked", "replayed", "signed_out")
 
 
 @require_safe
@@ -27,21 +27,26 @@ _OVER = ("revoked", "replayed", "signed_out")
 def connections(request: HttpRequest, access: Access) -> HttpResponse:
     revoked = request.GET.get("show") == "revoked"
     paged = paginate(request, agents_of(access).filter(revoked_at__isnull=not revoked), size=25)
-    context = {"paged": paged, "agents": list(map(_described, paged)), "revoked": revoked, "alerts": alerts_for(access)}
+    context = {"paged": paged, "agents": list(map(_summary, paged)), "revoked": revoked, "alerts": alerts_for(access)}
     return render(request, "grants/connections.html", context)
 
 
+@recent_sign_in_required_to_post
 @owner_view
 def connection(request: HttpRequest, access: Access, id: str) -> HttpResponse:
+    if request.method == "POST":
+        # So that two tabs that save at the same moment cannot both pass the check of the form's token.
+        lock_account(access.owner)
     grant = get_agent(access, id=id)
-    context = {"agent": _described(grant)}
-    if standing_of(grant) in _OVER:
-        if request.method == "POST":
-            raise Conflict(_("This connection has ended, so it cannot be changed. Connect the agent again."))
+    context = {"agent": _summary(grant)}
+    if request.method == "POST":
+        _require_not_ended(grant)
+    elif status_of(grant) in ENDED:
         return render(request, "grants/connection.html", context)
     form = TermsForm(request, access, label=grant.label, like=grant, editing=True)
     if not form.is_valid():
-        return render(request, "grants/connection.html", context | form_context(access, form))
+        return render(request, "grants/connection.html", context | form_context(request, access, form))
+    use_form_token(request, form.state)
     change_terms(access, id=id, terms=form.terms)
     messages.success(request, _("Saved. It holds from the agent’s next call."))
     return redirect("grants:connections")
@@ -51,6 +56,7 @@ def connection(request: HttpRequest, access: Access, id: str) -> HttpResponse:
 @owner_view
 def pause(request: HttpRequest, access: Access, id: str, paused: bool) -> HttpResponseBase:
     grant = get_agent(access, id=id)
+    _require_not_ended(grant)
     set_paused(access, id=id, paused=paused)
     message = _("Paused “%(name)s”. Its calls are refused until you resume it.") if paused else _("Resumed “%(name)s”.")
     messages.success(request, message % {"name": grant.label})
@@ -66,7 +72,12 @@ def revoke(request: HttpRequest, access: Access, id: str) -> HttpResponse:
     return redirect("grants:connections")
 
 
-def _described(grant: Grant) -> dict[str, Any]:
+def _require_not_ended(grant: Grant) -> None:
+    if status_of(grant) in ENDED:
+        raise Conflict(_("This connection has ended, so it cannot be changed. Connect the agent again."))
+
+
+def _summary(grant: Grant) -> dict[str, Any]:
     sources_by_rule: dict[Rule, list[str]] = {}
     for source, rule in sorted(grant.access.rules.items(), key=lambda pair: (pair[0] == EVERY_SOURCE, pair[0])):
         rest = _("every source") if len(grant.rules) == 1 else _("every other source")
@@ -75,5 +86,5 @@ def _described(grant: Grant) -> dict[str, Any]:
         {"level": rule.level, "sources": sources, "tier": rule.tier.slug if rule.tier < Tier.PRIVATE else ""}
         for rule, sources in sorted(sources_by_rule.items(), key=lambda pair: -pair[0].level)
     ]
-    standing = standing_of(grant)
-    return {"grant": grant, "rules": rules, "standing": standing, "over": standing in _OVER}
+    status = status_of(grant)
+    return {"grant": grant, "rules": rules, "status": status, "ended": status in ENDED}

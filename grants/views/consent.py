@@ -13,49 +13,52 @@ from oauthlib.common import Request
 from oauthlib.oauth2.rfc6749.errors import FatalClientError, InvalidClientIdError, OAuth2Error
 
 from accounts.errors import RateLimited
+from accounts.form_tokens import use_form_token
 from accounts.ratelimit import count_attempt
+from accounts.reauthentication import recent_sign_in_required
 from contexts.core.access import Access
+from contexts.kinds.pages.visibility import visible_pages
 from contexts.web.decorators import owner_view
 from grants.oauth import audiences, clients, consent, devices
-from grants.oauth.consent import Asker
+from grants.oauth.consent import ConsentRequest
 from grants.oauth.http import address_of, oauthlib_request
 from grants.oauth.models import Client, Connection
 from grants.oauth.redirects import destination_of
 from grants.views.forms import TermsForm
 from grants.views.preview import form_context
 
-# Gives the page or redirect that follows a yes (a connection) or a no (None).
+# Gives the page or redirect that follows an approval (a connection) or a refusal (None).
 Answer = Callable[[Connection | None], HttpResponse]
 
 # People behind one address share its limit on entering codes.
 PEOPLE_PER_ADDRESS = 10
 
 
-# Chromium holds every redirect after a form to `form-action`, and a client's callback may itself redirect.
+# Chromium applies `form-action` to every redirect after a form, and a client's callback may itself redirect.
 @csp_replace({"form-action": None})
 @never_cache
 def authorize(request: HttpRequest) -> HttpResponseBase:
     try:
-        asked = oauthlib_request(request.GET)
-        clients.consult_document(asked.client_id or "", address=address_of(request))
+        query = oauthlib_request(request.GET)
+        clients.consult_document(query.client_id or "", address=address_of(request))
     except OAuth2Error as error:
-        return _unanswerable(request, error)
+        return _bad_request(request, error)
     except RateLimited as refusal:
-        return _too_often(request, refusal)
+        return _rate_limited(request, refusal)
     try:
-        asker = consent.check_authorization(asked)
+        pending = consent.check_authorization(query)
     except FatalClientError as error:
-        return _unanswerable(request, error, blocked=_is_blocked(asked.client_id))
+        return _bad_request(request, error, blocked=_is_blocked(query.client_id))
     except OAuth2Error as error:
-        back = consent.answer_url(asked, error=error.error, error_description=error.description)
-        # Anyone can register any address, so a stranger is never sent on to one without a click.
+        back = consent.answer_url(query, error=error.error, error_description=error.description)
+        # Anyone can register any redirect address, so a signed-out visitor is only sent there by a click.
         if request.user.is_authenticated:
             return _see_other(back)
-        return _unanswerable(request, error, back=back, destination=destination_of(back))
+        return _bad_request(request, error, back=back, destination=destination_of(back))
 
     @owner_view
-    def page(request: HttpRequest, access: Access) -> HttpResponse:
-        return _ask(request, access, asker, answer=lambda connection: _send_back(asked, connection))
+    def page(request: HttpRequest, access: Access) -> HttpResponseBase:
+        return _consent_page(request, access, pending, answer=lambda connection: _redirect_to_client(query, connection))
 
     response: HttpResponseBase = page(request)
     return response
@@ -71,13 +74,13 @@ def device(request: HttpRequest) -> HttpResponseBase:
             count_attempt(f"user-code:{request.user.pk}", limit=limit, seconds=3600)
             count_attempt(f"user-code:{address_of(request)}", limit=limit * PEOPLE_PER_ADDRESS, seconds=3600)
         except RateLimited as refusal:
-            return _too_often(request, refusal)
+            return _rate_limited(request, refusal)
     response: HttpResponseBase = _device_page(request)
     return response
 
 
 @owner_view
-def _device_page(request: HttpRequest, access: Access) -> HttpResponse:
+def _device_page(request: HttpRequest, access: Access) -> HttpResponseBase:
     typed = request.GET.get("user_code", "")
     waiting = devices.find_waiting(typed) if typed else None
     client = waiting and Client.objects.filter(client_id=waiting.client_id, blocked_at=None).first()
@@ -88,28 +91,41 @@ def _device_page(request: HttpRequest, access: Access) -> HttpResponse:
         devices.answer(waiting, connection=connection)
         return render(request, "grants/device_answered.html", {"connection": connection})
 
-    asker = Asker(client=client, resources=waiting.resource)
-    return _ask(request, access, asker, answer=answer, user_code=devices.spelled(waiting.user_code))
+    pending = ConsentRequest(client=client, resources=waiting.resource)
+    return _consent_page(request, access, pending, answer=answer, user_code=devices.spelled(waiting.user_code))
 
 
-def _ask(request: HttpRequest, access: Access, asker: Asker, *, answer: Answer, user_code: str = "") -> HttpResponse:
+@recent_sign_in_required
+def _consent_page(
+    request: HttpRequest, access: Access, pending: ConsentRequest, *, answer: Answer, user_code: str = ""
+) -> HttpResponse:
     if request.POST.get("answer") == "deny":
         return answer(None)
-    if others := audiences.handles_in(asker.resources) - {access.owner.handle}:
+    if others := audiences.handles_in(pending.resources) - {access.owner.handle}:
         return render(request, "grants/other_account.html", {"handle": min(others)}, status=403)
-    earlier = consent.earlier_grant(access, asker)
-    name = asker.client.name or asker.publisher or _("An agent with no name")
-    form = TermsForm(request, access, label=name[:100], like=earlier)
+    earlier = consent.earlier_grants(access, pending)
+    name = pending.client.name or pending.publisher or _("An agent with no name")
+    form = TermsForm(request, access, label=name[:100], like=earlier[0] if earlier else None)
+    replacing = request.POST.getlist("replace")
     if request.POST.get("answer") == "approve" and form.is_valid():
-        return answer(consent.approve(access, asker, terms=form.terms))
-    context = {"asker": asker, "name": name, "earlier": earlier, "user_code": user_code}
-    return render(request, "grants/consent.html", context | form_context(access, form))
+        use_form_token(request, form.state)
+        return answer(consent.approve(access, pending, terms=form.terms, replacing=replacing))
+    context = {
+        "pending": pending,
+        "name": name,
+        "earlier": earlier,
+        "replaceable": [grant for grant in earlier if not grant.connection.ended_at],
+        "replacing": replacing,
+        "user_code": user_code,
+        "is_empty": not visible_pages(access).exists(),
+    }
+    return render(request, "grants/consent.html", context | form_context(request, access, form))
 
 
-def _send_back(asked: Request, connection: Connection | None) -> HttpResponse:
+def _redirect_to_client(query: Request, connection: Connection | None) -> HttpResponse:
     if connection is None:
-        return _see_other(consent.answer_url(asked, error="access_denied"))
-    return _see_other(consent.answer_url(asked, code=consent.issue_code(connection, asked)))
+        return _see_other(consent.answer_url(query, error="access_denied"))
+    return _see_other(consent.answer_url(query, code=consent.issue_code(connection, query)))
 
 
 def _see_other(url: str) -> HttpResponse:
@@ -121,12 +137,12 @@ def _is_blocked(client_id: str | None) -> bool:
     return bool(Client.objects.filter(client_id=client_id, blocked_at__isnull=False).exists())
 
 
-def _unanswerable(request: HttpRequest, error: OAuth2Error, **context: object) -> HttpResponse:
+def _bad_request(request: HttpRequest, error: OAuth2Error, **context: object) -> HttpResponse:
     context |= {"error": error, "unknown": isinstance(error, InvalidClientIdError)}
     return render(request, "grants/bad_request.html", context, status=400)
 
 
-def _too_often(request: HttpRequest, refusal: RateLimited) -> HttpResponse:
+def _rate_limited(request: HttpRequest, refusal: RateLimited) -> HttpResponse:
     response = render(request, "error.html", {"message": refusal.message}, status=refusal.status)
     response["Retry-After"] = refusal.retry_after
     return response

@@ -24,7 +24,7 @@ KEEP = "keep"
 
 _NO_ACCESS = Rule(Level.NONE)
 _LIFETIMES = {1: _("After a day"), 7: _("After a week"), 30: _("After 30 days"), 365: _("After a year")}
-_SIGHTS = {
+_TIERS = {
     Tier.PRIVATE: _("All of it"),
     Tier.FRIEND: _("As a friend"),
     Tier.RECRUITER: _("As a recruiter"),
@@ -57,21 +57,26 @@ class TermsForm(forms.Form):
         self.purposes = dict(access.sources().values_list("name", "purpose"))
         named = [name for name in (like.rules if like else ()) if name != EVERY_SOURCE]
         self.sources = [*dict.fromkeys([*self.purposes, *named]), EVERY_SOURCE]
-        self.shown = self._spread(like.access.rules if like else PRESETS[DEFAULT_PRESET].rules)
+        self.shown = self._rules_by_row(like.access.rules if like else PRESETS[DEFAULT_PRESET].rules)
         self.current_expiry = like.expires_at if like and editing else None
         self.fields["label"].required = not label
         self.initial["preset"] = next(
-            (name for name, preset in PRESETS.items() if self._spread(preset.rules) == self.shown), CUSTOM
+            (name for name, preset in PRESETS.items() if self._rules_by_row(preset.rules) == self.shown), CUSTOM
         )
         self._add_rule_fields()
         self._offer_expiries(like)
         if like:
             self.initial.update(label=like.label, site_write=like.site_write, all_tools=like.all_tools)
 
+    @property
+    def state(self) -> object:
+        """What the form opens with, for its token. A submission is read as changes to this, so it must still hold."""
+        return [self.initial, {name: field.initial for name, field in self.fields.items()}, self.current_expiry]
+
     def presets(self) -> Iterator[dict[str, Any]]:
         for name, preset in PRESETS.items():
             values: dict[str, str] = {}
-            for source, rule in self._spread(preset.rules).items():
+            for source, rule in self._rules_by_row(preset.rules).items():
                 values |= {f"level:{source}": rule.level.slug, f"tier:{source}": rule.tier.slug}
             yield {"name": name, "title": preset.title, "meaning": preset.meaning, "values": json.dumps(values)}
 
@@ -116,16 +121,16 @@ class TermsForm(forms.Form):
             all_tools=self.cleaned_data["all_tools"],
         )
 
-    def _spread(self, rules: Mapping[str, Rule]) -> dict[str, Rule]:
+    def _rules_by_row(self, rules: Mapping[str, Rule]) -> dict[str, Rule]:
         """The rule in force for each row of the table."""
         spread = {source: rules.get(source) or rules.get(EVERY_SOURCE) or _NO_ACCESS for source in self.sources}
         return {source: _NO_ACCESS if rule.ceiling is None else rule for source, rule in spread.items()}
 
     def _chosen_rules(self) -> dict[str, Rule]:
-        """The preset, and over it whatever was changed in the table. Without scripts the two do not keep in step."""
+        """The preset, and over it whatever was changed in the table. Without scripts, the two can differ."""
         preset = PRESETS.get(self.cleaned_data.get("preset", ""))
         chosen = {}
-        for source, rule in (self._spread(preset.rules) if preset else self.shown).items():
+        for source, rule in (self._rules_by_row(preset.rules) if preset else self.shown).items():
             level, tier = self.cleaned_data.get(f"level:{source}"), self.cleaned_data.get(f"tier:{source}")
             shown = self.shown[source]
             new_level = Level.named(level) if level and level != shown.level.slug else rule.level
@@ -141,7 +146,7 @@ class TermsForm(forms.Form):
             name = {"source": gettext("Any other source") if source == EVERY_SOURCE else source}
             for field, start, choices, label in [
                 ("level", rule.level, {level: level.label for level in Level}, gettext("Access to %(source)s")),
-                ("tier", rule.tier, _SIGHTS, gettext("What it sees in %(source)s")),
+                ("tier", rule.tier, _TIERS, gettext("What it sees in %(source)s")),
             ]:
                 self.fields[f"{field}:{source}"] = forms.ChoiceField(
                     choices=[(choice.slug, words) for choice, words in choices.items()],  # type: ignore[attr-defined]

@@ -1,22 +1,17 @@
-import secrets
-
 from django.contrib import messages
-from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from accounts.addresses import absolute
+from accounts.form_tokens import AlreadySent, use_form_token
 from accounts.reauthentication import recent_sign_in_required
 from contexts.core.access import Access
 from contexts.web.decorators import owner_view
-from grants.credentials import digest
 from grants.keys import make_key
 from grants.views.forms import TermsForm
 from grants.views.preview import form_context
 from grants.views.setups import key_setups
-
-FORM_MEMORY_SECONDS = 24 * 60 * 60
 
 
 @recent_sign_in_required
@@ -24,10 +19,11 @@ FORM_MEMORY_SECONDS = 24 * 60 * 60
 def new_key(request: HttpRequest, access: Access) -> HttpResponse:
     form = TermsForm(request, access)
     if not form.is_valid():
-        return render(request, "grants/new_key.html", form_context(access, form) | {"once": secrets.token_hex(16)})
-    # The key is stored nowhere, so it is shown in this very answer. Reloading that must not make another.
-    once = request.POST.get("once")
-    if once and not cache.add(f"key-form:{access.owner.pk}:{digest(once)}", True, FORM_MEMORY_SECONDS):
+        return render(request, "grants/new_key.html", form_context(request, access, form))
+    # The key is not stored, so it is shown in the response to the POST. Reloading that must not make another.
+    try:
+        use_form_token(request, form.state)
+    except AlreadySent:
         messages.info(request, _("That key was made already, and is shown only once. If you lost it, revoke it."))
         return redirect("grants:connections")
     grant, key = make_key(access, terms=form.terms)

@@ -7,21 +7,25 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
+from accounts.form_tokens import form_token
 from contexts.core.access import Access, Role
 from contexts.features.briefing.selectors import who_am_i
 from contexts.web.decorators import owner_view
 from grants.views.forms import TermsForm
 
 
-def form_context(access: Access, form: TermsForm) -> dict[str, Any]:
+def form_context(request: HttpRequest, access: Access, form: TermsForm) -> dict[str, Any]:
     """What `grants/terms.html` needs."""
-    form.is_valid()
-    rules = form.rules if form.is_bound else form.shown
-    agent = replace(access, role=Role.AGENT, rules=rules, site_write=False)
-    return {"form": form, "briefing": who_am_i(agent).markdown}
+    return {"form": form, "once": form_token(request, form.state), "briefing": _briefing(access, form)}
 
 
 @require_POST
 @owner_view
 def preview(request: HttpRequest, access: Access) -> HttpResponse:
-    return render(request, "grants/preview.html", form_context(access, TermsForm(request, access)))
+    return render(request, "grants/preview.html", {"briefing": _briefing(access, TermsForm(request, access))})
+
+
+def _briefing(access: Access, form: TermsForm) -> str:
+    form.is_valid()
+    rules = form.rules if form.is_bound else form.shown
+    return who_am_i(replace(access, role=Role.AGENT, rules=rules, site_write=False)).markdown

@@ -11,7 +11,8 @@ from contexts.kinds.choices.visibility import questions_of
 from contexts.kinds.pages.selectors.fact_review import due_facts
 from contexts.web.decorators import owner_view
 from grants.selectors import alerts_for
-from oneself_site.home.overview import first_steps, recent_readers
+from oneself_site.home.overview import recent_readers
+from oneself_site.onboarding.selectors import first_steps
 from publicsite.sites.services.activations import waiting_activations
 
 ROWS = 4

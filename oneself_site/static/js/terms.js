@@ -22,9 +22,16 @@ function keepInStep({ target }) {
   showTiers();
 }
 
+function showRestoredChoices() {
+  form.querySelector("[name=preset]:checked")?.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
 if (form) {
-  // On the way down, so that the preview's request, which starts on the way up, sends the new values.
+  // In the capture phase, so that the preview's request, which starts as the event bubbles, sends the new values.
   form.addEventListener("change", keepInStep, { capture: true });
-  addEventListener("pageshow", showTiers);
-  showTiers();
+  // After Back or a reload, the browser restores the fields just before `pageshow`, and skips any that is disabled.
+  addEventListener("pageshow", ({ persisted }) => {
+    showTiers();
+    if (persisted || performance.getEntriesByType("navigation")[0].type !== "navigate") showRestoredChoices();
+  });
 }

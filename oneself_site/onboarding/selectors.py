@@ -1,0 +1,42 @@
+from dataclasses import dataclass
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from contexts.core.access import Access
+from contexts.kinds.pages.visibility import visible_pages
+from grants.selectors import connected_agents, has_called
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    text: str
+    url: str
+    is_done: bool
+
+
+def first_steps(access: Access) -> list[Step]:
+    """The steps from a new account to one that an agent knows. Empty once all are done."""
+    agents = connected_agents(access)
+    steps = [
+        Step(
+            _("Say who you are"),
+            _("Answer a few questions, or import what you have written elsewhere."),
+            reverse("onboarding"),
+            visible_pages(access).exists(),
+        ),
+        Step(
+            _("Connect an agent"),
+            _("You choose what it may read, and whether it may write."),
+            reverse("grants:connect"),
+            agents.exists(),
+        ),
+        Step(
+            _("Ask it “Who am I?”"),
+            _("It answers from your context, and you see its first call arrive."),
+            reverse("grants:connect"),
+            agents.filter(has_called()).exists(),
+        ),
+    ]
+    return [] if all(step.is_done for step in steps) else steps
