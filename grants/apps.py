@@ -16,6 +16,8 @@ class GrantsConfig(AppConfig):
             "rules",
             "site_write",
             "all_tools",
+            "file_sensitive",
+            "project_facts",
             "created_at",
             "expires_at",
         )

@@ -63,9 +63,19 @@ def create_api_key(
     expires_at: Moment | None = None,
     site_write: bool = False,
     all_tools: bool = False,
+    file_sensitive: bool = False,
+    project_facts: bool = False,
 ) -> NewKey:
     rules = dict(map(read_rule, allow))
-    terms = Terms(label=label, rules=rules, expires_at=expires_at, site_write=site_write, all_tools=all_tools)
+    terms = Terms(
+        label=label,
+        rules=rules,
+        expires_at=expires_at,
+        site_write=site_write,
+        all_tools=all_tools,
+        file_sensitive=file_sensitive,
+        project_facts=project_facts,
+    )
     grant, key = make_key(access, terms=terms)
     return NewKey(status="saved", id=grant.public_id, key=key)
 

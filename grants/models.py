@@ -24,6 +24,8 @@ class Grant(models.Model):
     rules = models.JSONField()
     site_write = models.BooleanField(default=False)
     all_tools = models.BooleanField(default=False)
+    file_sensitive = models.BooleanField(default=False)
+    project_facts = models.BooleanField(default=False)
     made_by_operator = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField(null=True, blank=True)
@@ -52,6 +54,8 @@ class Grant(models.Model):
             },
             site_write=self.site_write,
             all_tools=self.all_tools,
+            file_sensitive=self.file_sensitive,
+            project_facts=self.project_facts,
         )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.utils.translation import gettext_lazy as _
 
@@ -11,12 +11,20 @@ from contexts.core.access import EVERY_SOURCE, Level, Rule, Tier
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
+PRESET_FLAGS = ("file_sensitive", "project_facts")
+
 
 @dataclass(frozen=True)
 class Preset:
     title: "StrOrPromise"
     meaning: "StrOrPromise"
     rules: Mapping[str, Rule]
+    file_sensitive: bool = False
+    project_facts: bool = False
+
+    @property
+    def flags(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in PRESET_FLAGS}
 
 
 _EVERYDAY = ("profile", "career", "notes", "choices")
@@ -27,13 +35,18 @@ DEFAULT_PRESET = "assistant"
 PRESETS = {
     "assistant": Preset(
         _("Assistant"),
-        _("Reads and updates your profile, career, notes and choices. Not your health."),
+        _(
+            "Reads and updates your profile, career, notes and choices. "
+            "It files facts about your health and money apart, where it cannot read them."
+        ),
         dict.fromkeys(_EVERYDAY, Rule(Level.WRITE)),
+        file_sensitive=True,
     ),
     "ask_first": Preset(
         _("Ask me first"),
         _("Reads what Assistant does. Each change waits in your inbox until you accept it."),
         dict.fromkeys(_EVERYDAY, Rule(Level.SUGGEST)),
+        file_sensitive=True,
     ),
     "know_me": Preset(
         _("Know me"),
@@ -42,8 +55,9 @@ PRESETS = {
     ),
     "coding": Preset(
         _("Coding agent"),
-        _("Reads your profile and career, and keeps track of the choices you make."),
+        _("Reads your profile and career, and keeps track of your choices and of each project’s facts."),
         dict.fromkeys(_WORK, Rule(Level.READ)) | {"choices": Rule(Level.WRITE)},
+        project_facts=True,
     ),
     "recruiter": Preset(
         _("Recruiter"),
@@ -52,7 +66,8 @@ PRESETS = {
     ),
     "everything": Preset(
         _("Everything"),
-        _("Reads and updates every source, your health and any that you add later included."),
+        _("Reads and updates every source, your health, your finances and any that you add later included."),
         {EVERY_SOURCE: Rule(Level.WRITE)},
+        file_sensitive=True,
     ),
 }

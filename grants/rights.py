@@ -17,6 +17,8 @@ class Rights(Result):
     rules: list[Right]
     site_write: bool
     all_tools: bool
+    file_sensitive: bool
+    project_facts: bool
 
 
 def whoami(access: Access) -> Rights:
@@ -34,4 +36,6 @@ def whoami(access: Access) -> Rights:
         rules=rules,
         site_write=access.site_write,
         all_tools=access.all_tools,
+        file_sensitive=access.file_sensitive,
+        project_facts=access.project_facts,
     )

@@ -23,6 +23,8 @@ class Terms:
     expires_at: datetime | None = None
     site_write: bool = False
     all_tools: bool = False
+    file_sensitive: bool = False
+    project_facts: bool = False
 
 
 def read_rule(text: str) -> tuple[str, Rule]:
@@ -69,7 +71,9 @@ def get_grant(access: Access, *, id: str) -> Grant:
 def change_terms(access: Access, *, id: str, terms: Terms) -> Grant:
     grant = get_grant(access, id=id)
     # Only these, so that an edit cannot undo a revocation made in the same moment.
-    _save_terms(grant, terms, only=["rules", "expires_at", "site_write", "all_tools"])
+    _save_terms(
+        grant, terms, only=["rules", "expires_at", "site_write", "all_tools", "file_sensitive", "project_facts"]
+    )
     return grant
 
 
@@ -97,6 +101,8 @@ def _save_terms(grant: Grant, terms: Terms, *, only: list[str] | None = None) ->
     grant.expires_at = terms.expires_at
     grant.site_write = terms.site_write
     grant.all_tools = terms.all_tools
+    grant.file_sensitive = terms.file_sensitive
+    grant.project_facts = terms.project_facts
     grant.actor.label = terms.label.strip()
     grant.actor.save()
     grant.save(update_fields=only)

@@ -21,6 +21,7 @@ OPERATIONS = [
         embeds="statement",
         explains={
             "statement": "One line, such as “Lives in Lisbon”.",
+            "source": "Leave it out, or give career, health or finances where one fits.",
             "slug": "The page that holds it, which is made if need be.",
             "entity": _ENTITY,
             "confidence": "From 0 to 1. Leave it out for what the person said outright.",

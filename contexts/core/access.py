@@ -20,6 +20,7 @@ from contexts.core.sql_cache import compiled
 
 EVERY_SOURCE = "*"
 PROFILE = "profile"
+SENSITIVE_SOURCES = ("health", "finances")
 OWNERS_PAGES = "/app/pages/"
 
 RowT = TypeVar("RowT", bound=models.Model)
@@ -98,6 +99,8 @@ class Access:
     actor: Actor | None = None
     site_write: bool = False
     all_tools: bool = False
+    # May add facts to the sensitive sources without being able to read them.
+    file_sensitive: bool = False
     # May remember and forget the facts of projects, though it can only read the rest of `profile`.
     project_facts: bool = False
     # The project that this call is about.
@@ -176,6 +179,14 @@ class Access:
         if self.project_facts and self.sees(PROFILE, Tier.PRIVATE) and self.rule(PROFILE).level < Level.WRITE:
             return replace(self, rules={**self.rules, PROFILE: Rule(Level.WRITE)})
         return self
+
+    @property
+    def may_file(self) -> bool:
+        return self.file_sensitive and self.rule(PROFILE).level >= Level.SUGGEST
+
+    def for_filing(self, source: str) -> Self:
+        """The rights with which this caller files a fact. Nothing that is read with them may reach the caller."""
+        return replace(self, rules={**self.rules, source: Rule(min(self.rule(PROFILE).level, Level.WRITE))})
 
     def as_seen_by(self, viewer_tier: str | None) -> Self:
         return self.narrowed(tier=Tier.named(viewer_tier)) if viewer_tier else self

@@ -7,6 +7,7 @@ DEFAULT_SOURCES = {
     "profile": gettext_noop("Who I am: background, people, tastes and how I like to be helped."),
     "career": gettext_noop("Work, skills, projects and education."),
     "health": gettext_noop("Conditions, medication, sleep, diet and exercise."),
+    "finances": gettext_noop("Income, savings, debts and spending."),
     "notes": gettext_noop("Ideas, todos, goals and moments, in my own words."),
     "choices": gettext_noop("Decisions I have made, so that nobody has to ask twice."),
 }

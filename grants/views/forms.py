@@ -16,7 +16,7 @@ from accounts.errors import Invalid
 from contexts.core.access import EVERY_SOURCE, Access, Level, Rule, Tier
 from contexts.core.arguments import require_line
 from grants.models import Grant
-from grants.presets import DEFAULT_PRESET, PRESETS
+from grants.presets import DEFAULT_PRESET, PRESET_FLAGS, PRESETS
 from grants.services import Terms
 
 CUSTOM = "custom"
@@ -31,6 +31,9 @@ _TIERS = {
     Tier.PUBLIC: _("Public only"),
 }
 
+# Lists and not checkboxes, because a checkbox that is not sent cannot be told from one that was cleared.
+_YES_OR_NO = [("True", _("Yes")), ("False", _("No"))]
+
 
 class TermsForm(forms.Form):
     label = forms.CharField(
@@ -38,6 +41,20 @@ class TermsForm(forms.Form):
     )
     preset = forms.ChoiceField(choices=[(name, name) for name in [*PRESETS, CUSTOM]])
     expiry = forms.ChoiceField(label=_("Access ends"), required=False)
+    file_sensitive = forms.ChoiceField(
+        label=_("May file sensitive facts"),
+        choices=_YES_OR_NO,
+        required=False,
+        help_text=_(
+            "What you tell it about your health or money goes to “health” and “finances”, even if it cannot read them."
+        ),
+    )
+    project_facts = forms.ChoiceField(
+        label=_("May keep project facts"),
+        choices=_YES_OR_NO,
+        required=False,
+        help_text=_("It can remember and forget facts that hold in one project, even if it only reads your profile."),
+    )
     site_write = forms.BooleanField(
         label=_("May build my website"),
         required=False,
@@ -60,9 +77,13 @@ class TermsForm(forms.Form):
         self.shown = self._rules_by_row(like.access.rules if like else PRESETS[DEFAULT_PRESET].rules)
         self.current_expiry = like.expires_at if like and editing else None
         self.fields["label"].required = not label
-        self.initial["preset"] = next(
-            (name for name, preset in PRESETS.items() if self._rules_by_row(preset.rules) == self.shown), CUSTOM
+        self.shown_flags = {name: getattr(like or PRESETS[DEFAULT_PRESET], name) for name in PRESET_FLAGS}
+        same = (
+            name
+            for name, preset in PRESETS.items()
+            if self._rules_by_row(preset.rules) == self.shown and preset.flags == self.shown_flags
         )
+        self.initial.update(self.shown_flags, preset=next(same, CUSTOM))
         self._add_rule_fields()
         self._offer_expiries(like)
         if like:
@@ -75,7 +96,7 @@ class TermsForm(forms.Form):
 
     def presets(self) -> Iterator[dict[str, Any]]:
         for name, preset in PRESETS.items():
-            values: dict[str, str] = {}
+            values = {flag: str(is_on) for flag, is_on in preset.flags.items()}
             for source, rule in self._rules_by_row(preset.rules).items():
                 values |= {f"level:{source}": rule.level.slug, f"tier:{source}": rule.tier.slug}
             yield {"name": name, "title": preset.title, "meaning": preset.meaning, "values": json.dumps(values)}
@@ -99,7 +120,7 @@ class TermsForm(forms.Form):
         return label
 
     def clean(self) -> None:
-        self.rules = self._chosen_rules()
+        self.rules, self.flags = self._chosen_rules(), self._chosen_flags()
         for source, rule in self.rules.items():
             if rule.ceiling not in (None, rule.tier):
                 self.add_error(
@@ -119,6 +140,7 @@ class TermsForm(forms.Form):
             expires_at=self._chosen_expiry(),
             site_write=self.cleaned_data["site_write"],
             all_tools=self.cleaned_data["all_tools"],
+            **self.flags,
         )
 
     def _rules_by_row(self, rules: Mapping[str, Rule]) -> dict[str, Rule]:
@@ -140,6 +162,14 @@ class TermsForm(forms.Form):
                 new_tier = Tier.PRIVATE
             chosen[source] = _NO_ACCESS if new_level == Level.NONE else Rule(new_level, new_tier)
         return chosen
+
+    def _chosen_flags(self) -> dict[str, Any]:
+        """As with the rules: the preset's, unless the field was changed."""
+        preset = PRESETS.get(self.cleaned_data.get("preset", ""))
+        changed = {
+            name: not shown for name, shown in self.shown_flags.items() if self.cleaned_data.get(name) == str(not shown)
+        }
+        return (preset.flags if preset else self.shown_flags) | changed
 
     def _add_rule_fields(self) -> None:
         for source, rule in self.shown.items():

@@ -17,6 +17,7 @@ from contexts.core.access import Access
 from grants.keys import make_key
 from grants.presets import PRESETS
 from grants.services import Terms
+from oneself_site.demo.year import YEAR
 
 PAGES = Path(__file__).with_name("pages")
 PLANT_LIST = "Courtyard plant list\n\nLavandula angustifolia, 12\nCistus ladanifer, 3\n桂花 (Osmanthus fragrans), 1\n"
@@ -37,7 +38,6 @@ def _introduce(own: Access) -> None:
     for path in sorted(PAGES.glob("*/*.md")):
         _call(own, "put_page", source=path.parent.name, slug=path.stem, markdown=path.read_text(encoding="utf-8"))
     _call(own, "remember", statement="Is called Ada Example", key="name")
-    _call(own, "remember", statement="Lives in Porto", key="home")
     soon = timezone.localdate() + timedelta(days=12)
     _call(own, "remember", statement="Is training for a half marathon", source="health", valid_until=str(soon))
     data = base64.b64encode(PLANT_LIST.encode()).decode()
@@ -51,9 +51,18 @@ def _talk(agent: Access) -> None:
     _call(agent, "capture_fragment", content="今年读完《园冶》", type="flag")
     _call(agent, "capture_fragment", content="Order the lavender before March", type="todo", tags=["gardens"])
     _call(agent, "capture_fragment", content="A roof garden that runs on rain alone", type="idea", energy_level=8)
-    _call(agent, "remember", statement="Lives in Lisbon", key="home", quote="we finally unpacked in Lisbon")
-    _call(agent, "remember", statement="Is learning the cello", quote="third lesson today, and my fingers hurt")
-    _call(agent, "remember", statement="Prefers trains to planes", quote="I'd rather lose a day than fly")
+    _tell_of_the_year(agent)
+
+
+def _tell_of_the_year(agent: Access) -> None:
+    today = timezone.localdate()
+    ids: dict[str, str] = {}
+    for months_ago, statement, arguments in YEAR:
+        year, month = divmod(today.year * 12 + today.month - 1 - months_ago, 12)
+        given = {"source": "profile", **arguments, "statement": statement, "since": f"{year}-{month + 1:02}"}
+        if "replaces" in arguments:
+            given["replaces"] = [ids[arguments["replaces"]]]
+        ids[statement] = _call(agent, "remember", **given)["id"]
 
 
 def _decide(agent: Access) -> None:
@@ -64,6 +73,7 @@ def _decide(agent: Access) -> None:
     ]
     asked = _call(agent, "ask_user", question="What should the studio's website be made with?", options=options)
     _call(agent, "record_choice", id=asked["id"], choice="Plain HTML", note="I change it twice a year")
+    _call(agent, "remember", statement="Wants no JavaScript on the site", project="git@example.com:ada/studio.git")
 
 
 def _suggest(agent: Access) -> None:
@@ -75,7 +85,7 @@ def _suggest(agent: Access) -> None:
 
 def _connect(own: Access, label: str, *, preset: str) -> Access:
     """The key is thrown away, so nobody can use the connection."""
-    grant, _key = make_key(own, terms=Terms(label=label, rules=PRESETS[preset].rules))
+    grant, _key = make_key(own, terms=Terms(label=label, rules=PRESETS[preset].rules, **PRESETS[preset].flags))
     return grant.access
 
 

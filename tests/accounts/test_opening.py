@@ -19,7 +19,7 @@ def test_the_operator_adds_a_verified_account_with_its_sources(db, monkeypatch, 
     user = authenticate(rf.get("/"), username=handle, password=PASSWORD)
     assert user.emailaddress_set.get().verified
     sources = [source["id"] for source in as_owner(user).sources_list()["sources"]]
-    assert sources == ["profile", "career", "health", "notes", "choices"]
+    assert sources == ["profile", "career", "health", "finances", "notes", "choices"]
 
 
 def test_a_bad_handle_or_email_is_explained(owner):

@@ -49,7 +49,7 @@ def test_with_no_mail_server_a_new_person_is_signed_in_at_once(client, handle):
     user = User.objects.get(handle=handle)
     assert user.time_zone == "Asia/Shanghai"
     with owner_scope(user.pk):
-        assert set(Access.of_owner(user).ceilings()) == {"profile", "career", "health", "notes", "choices"}
+        assert set(Access.of_owner(user).ceilings()) == {"profile", "career", "health", "finances", "notes", "choices"}
     assert client.get("/app/account/").status_code == 200
 
 

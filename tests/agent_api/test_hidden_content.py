@@ -49,6 +49,10 @@ def markdown_of(page):
     )
 
 
+def past_of(page):
+    return f"\n## Past facts\n- id: old\n  statement: Once: {page['text']}\n  key: home\n  since: 2001\n  ended: 2010\n"
+
+
 def furnish(allowed, pages, items, *, with_hidden):
     owner = make_user()
     me, agent = as_owner(owner), agent_for(owner, *allowed)
@@ -62,9 +66,12 @@ def furnish(allowed, pages, items, *, with_hidden):
 
     for (source, slug), page in pages.items():
         if belongs(source, page["tier"]):
-            assert me.put_page(source=source, slug=slug, markdown=markdown_of(page))["status"] == "saved"
+            markdown = markdown_of(page) + (past_of(page) if belongs(source, Tier.PRIVATE) else "")
+            assert me.put_page(source=source, slug=slug, markdown=markdown)["status"] == "saved"
             if page["deleted"]:
                 me.delete_page(source=source, slug=slug)
+    for text in TEXTS[:3] if belongs("health", Tier.PRIVATE) else ():
+        me.remember(source="health", statement=text, key="home", since="2020")
     for module, source, tier, text in items:
         if belongs(source, Tier.PRIVATE if getattr(module, "ALWAYS_PRIVATE", False) else tier):
             module.plant(me, source, tier.slug, text)
@@ -95,7 +102,9 @@ def test_hidden_content_changes_nothing(db, model, run_jobs, rules, pages, items
     transcripts = []
     for owner, agent in accounts:
         run_jobs(owner, queue="embedding")
-        caller = Agent(replace(agent.access, role=Role.GUEST)) if as_guest else agent
+        caller = Agent(
+            replace(agent.access, role=Role.GUEST) if as_guest else replace(agent.access, file_sensitive=True)
+        )
         neutral = Neutral(owner, hashes=True)
         transcripts.append([(name, neutral(caller.call(name, arguments))) for name, arguments in calls])
     for with_hidden, without in zip(*transcripts, strict=True):

@@ -33,7 +33,14 @@ def granted(owner, **form):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_each_preset_grants_its_rules(owner, preset):
-    assert granted(owner, preset=preset).access.rules == rules_of(*DESIGNED[preset])
+    access = granted(owner, preset=preset).access
+    assert access.rules == rules_of(*DESIGNED[preset])
+    assert access.file_sensitive == (preset in ("assistant", "ask_first", "everything"))
+    assert access.project_facts == (preset == "coding")
+
+
+def test_filing_can_be_turned_off_in_a_preset(owner):
+    assert not granted(owner, preset="assistant", file_sensitive="False").file_sensitive
 
 
 def test_without_scripts_a_change_in_the_table_lies_over_the_chosen_preset(owner):
@@ -45,7 +52,7 @@ def test_without_scripts_a_change_in_the_table_lies_over_the_chosen_preset(owner
 
 
 def test_one_source_can_be_left_out_of_everything(owner):
-    rows = {f"level:{source}": "read" for source in [*EVERYDAY, "*"]}
+    rows = {f"level:{source}": "read" for source in [*EVERYDAY, "finances", "*"]}
 
     grant = granted(owner, preset="custom", expiry="7", site_write="on", all_tools="on", **rows)
 

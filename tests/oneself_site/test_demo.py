@@ -20,6 +20,11 @@ def test_a_new_account_gets_some_of_everything_and_its_password_works(client, ca
 
     assert {page["visibility"] for page in me.list_pages()["pages"]} == {"public", "recruiter", "friend", "private"}
     assert "不吃辣，爱喝龙井茶" in [fact["statement"] for fact in me.recall()["facts"]]
+    homes = [fact for fact in me.recall(include_past=True, limit=100)["facts"] if fact["key"] == "home"]
+    assert {fact["statement"]: bool(fact["ended"]) for fact in homes} == {
+        "Lives in Porto": True,
+        "Lives in Lisbon": False,
+    }
     assert len(me.get_timeline()["entries"]) == len(me.search_notes()["notes"]) == 4
     assert me.recall_preferences(query="studio website")["preferences"][0]["choice"] == "Plain HTML"
     assert len(me.file_list()["files"]) == 1

@@ -4,6 +4,8 @@ import hashlib
 import unicodedata
 
 from accounts.models import User
+from contexts import grammar
+from contexts.core.projects import project_name
 
 # What agents call the owner when they name an entity anyway.
 _THE_OWNER = frozenset(
@@ -22,6 +24,11 @@ def claim_of(subject: str, statement: str, *, project: str = "") -> str:
 
 def slot_of(subject: str, key: str, *, project: str = "") -> str:
     return _digest(f"{subject}{project}\n{_plain(key)}") if key.strip() else ""
+
+
+def claim_and_slot(owner: User, fact: grammar.Fact) -> tuple[str, str]:
+    subject, project = subject_of(owner, fact.entity), project_name(fact.project)
+    return claim_of(subject, fact.statement, project=project), slot_of(subject, fact.key, project=project)
 
 
 def _plain(text: str) -> str:

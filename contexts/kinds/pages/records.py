@@ -12,7 +12,7 @@ from contexts.core.access import Tier
 from contexts.core.projects import project_name
 from contexts.core.sql_cache import compiled
 from contexts.core.sql_cache.save import insert, save
-from contexts.kinds.pages.deduplication import claim_of, slot_of, subject_of
+from contexts.kinds.pages.deduplication import claim_and_slot, subject_of
 from contexts.kinds.pages.models import Fact, Page, Record, TimelineEntry
 from contexts.kinds.pages.text import expiry_of
 
@@ -60,7 +60,7 @@ def sync_timeline(
 
 
 def _fact_row(page: Page, fact: grammar.Fact, author: Actor | None) -> Fact:
-    subject, project = subject_of(page.owner, fact.entity), project_name(fact.project)
+    claim, slot = claim_and_slot(page.owner, fact)
     row = Fact(
         entity=fact.entity,
         statement=fact.statement,
@@ -73,11 +73,11 @@ def _fact_row(page: Page, fact: grammar.Fact, author: Actor | None) -> Fact:
         ended=fact.ended or "",
         always=fact.always,
         topic=fact.topic.lower(),
-        project=project,
+        project=project_name(fact.project),
         filed=fact.filed,
-        subject=subject,
-        claim=claim_of(subject, fact.statement, project=project),
-        slot=slot_of(subject, fact.key, project=project),
+        subject=subject_of(page.owner, fact.entity),
+        claim=claim,
+        slot=slot,
     )
     _place(row, page, fact.id, author)
     if fact.ended:

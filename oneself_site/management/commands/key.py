@@ -32,6 +32,12 @@ class Command(OperatorCommand):
         )
         add.add_argument("--site-write", action="store_true", help="let it upload site releases")
         add.add_argument("--all-tools", action="store_true", help="list every permitted tool over MCP")
+        add.add_argument(
+            "--file-sensitive", action="store_true", help="let it add facts to health and finances without reading them"
+        )
+        add.add_argument(
+            "--project-facts", action="store_true", help="let it keep projects' facts in a profile that it only reads"
+        )
 
     def handle(self, *args: Any, action: str, handle: str, label: str, **options: Any) -> None:
         owner = user_named(handle)
@@ -43,7 +49,8 @@ class Command(OperatorCommand):
 
     def _add(self, access: Access, label: str, options: dict[str, Any]) -> None:
         rules = dict(map(read_rule, options["allow"]))
-        terms = Terms(label=label, rules=rules, site_write=options["site_write"], all_tools=options["all_tools"])
+        flags = {name: options[name] for name in ("site_write", "all_tools", "file_sensitive", "project_facts")}
+        terms = Terms(label=label, rules=rules, **flags)
         grant, key = make_key(access, terms=terms, made_by_operator=True)
         tell_owner_of_key.enqueue(access.owner.pk, grant.public_id)
         for source in sorted(grant.rules.keys() - {EVERY_SOURCE, *access.sources().values_list("name", flat=True)}):

@@ -16,7 +16,7 @@ function keepInStep({ target }) {
     for (const [name, value] of Object.entries(JSON.parse(target.dataset.values))) form.elements[name].value = value;
   } else if (target.name === "preset") {
     form.querySelector("[data-rules]").open = true;
-  } else if (target.closest(".rule")) {
+  } else if (target.closest(".rule, [data-preset-flags]")) {
     form.elements.preset.value = "custom";
   }
   showTiers();

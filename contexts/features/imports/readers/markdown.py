@@ -18,7 +18,7 @@ from contexts.features.imports.samples import MARKDOWN_SUFFIXES, Sample, read_te
 from contexts.grammar import frontmatter
 
 _ATTACHMENT_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".pdf", ".docx", ".txt")
-_USUAL_SOURCES = {"profile", "career", "health", "notes", "choices"}
+_USUAL_SOURCES = {"profile", "career", "health", "finances", "notes", "choices"}
 _STATES_VISIBILITY = re.compile(rb"\A(?:\xef\xbb\xbf)?---.*?^visibility:", re.DOTALL | re.MULTILINE)
 
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.errors import NotFound
-from contexts.core.access import Access
+from contexts.core.access import SENSITIVE_SOURCES, Access
 from contexts.kinds.pages.models import Fact
 from contexts.kinds.pages.visibility import visible_facts
 
@@ -18,6 +18,11 @@ CERTAIN = 1.0
 def due_facts(access: Access) -> QuerySet[Fact]:
     """Those that have expired or soon will, earliest first."""
     return visible_facts(access).filter(expires_at__lte=timezone.now() + SOON).order_by("expires_at", "pk")
+
+
+def filed_facts(access: Access) -> QuerySet[Fact]:
+    """Those that agents put in `health` or `finances`, and that the owner has not reviewed. Newest first."""
+    return visible_facts(access).filter(filed=True, source__in=SENSITIVE_SOURCES).order_by("-stated_at", "-pk")
 
 
 def is_due(fact: Fact) -> bool:

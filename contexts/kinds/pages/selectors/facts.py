@@ -6,13 +6,14 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.errors import Invalid, NotFound
+from contexts import grammar
 from contexts.core.access import Access
 from contexts.core.arguments import one_page_of, require_text, rows_needed
 from contexts.core.names import clean_name
 from contexts.core.results import Internal, Listing, Result, Seen
 from contexts.core.sql_cache import compiled
 from contexts.core.vector import Vector
-from contexts.kinds.pages.deduplication import subject_of
+from contexts.kinds.pages.deduplication import claim_and_slot, subject_of
 from contexts.kinds.pages.models import Fact
 from contexts.kinds.pages.names import page_id
 from contexts.kinds.pages.visibility import visible_facts
@@ -79,6 +80,12 @@ def facts_with_ids(
     return {fact.public_id: fact for fact in facts}
 
 
+def facts_like(access: Access, fact: grammar.Fact) -> tuple[list[Fact], list[Fact]]:
+    """The current and past facts that have its key, and those that have its statement."""
+    claim, slot = claim_and_slot(access.owner, fact)
+    return _facts_with(access, slot, field="slot") if slot else [], _facts_with(access, claim, field="claim")
+
+
 def find_fact(access: Access, id: str, *, source: str | None = None, slug: str | None = None) -> Fact:
     """A current or past fact of any project, by its full id or by the part after `#`."""
     name, _hash_sign, short_id = id.rpartition("#")
@@ -96,6 +103,11 @@ def find_fact(access: Access, id: str, *, source: str | None = None, slug: str |
     if len(matches) > 1:
         raise Invalid(_("Several pages have a fact “%(id)s”. Give its full id.") % {"id": short_id})
     return matches[0]
+
+
+@compiled
+def _facts_with(access: Access, value: str, *, field: str) -> QuerySet[Fact]:
+    return visible_facts(access, include_past=True).filter(**{field: value}).order_by("pk")
 
 
 @compiled

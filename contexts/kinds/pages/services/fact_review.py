@@ -11,11 +11,11 @@ from accounts.errors import Conflict
 from accounts.quotas import lock_account
 from contexts import grammar
 from contexts.changes.services.commit import commit
-from contexts.core.access import Access
+from contexts.core.access import PROFILE, Access
 from contexts.core.names import grammar_refusals
 from contexts.kinds.pages.models import Fact
 from contexts.kinds.pages.selectors.fact_review import CERTAIN, is_due, require_fact
-from contexts.kinds.pages.services.fact_edits import FactEdits
+from contexts.kinds.pages.services.fact_edits import FactEdits, default_page
 from contexts.kinds.pages.services.pages import Draft
 from contexts.kinds.pages.text import read, today
 from contexts.kinds.pages.visibility import visible_facts
@@ -65,6 +65,21 @@ def bring_back_fact(access: Access, *, id: str) -> None:
 def set_always(access: Access, *, id: str, always: bool) -> None:
     """Whether every agent gets it in its briefing, whatever the task."""
     _rewrite(access, _locked(access, id), action="set_always", always=always)
+
+
+def keep_filed_fact(access: Access, *, id: str) -> None:
+    _rewrite(access, _locked(access, id), action="keep_filed_fact", filed=False)
+
+
+def unfile_fact(access: Access, *, id: str) -> None:
+    """Move a filed fact to a private page of the profile."""
+    fact = _locked(access, id)
+    edits = FactEdits(access)
+    moving = replace(edits.as_written(fact), filed=False)
+    edits.remove(fact)
+    if not visible_facts(access).filter(source=PROFILE, claim=fact.claim).exists():
+        edits.add_where_room(default_page(PROFILE, project=fact.project), moving, only_private=True)
+    edits.commit(action="move_fact")
 
 
 def move_fact(access: Access, *, id: str, to: str) -> None:

@@ -3,18 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from django.db.models import QuerySet
-
 from contexts import grammar
-from contexts.core.access import Access
+from contexts.core.access import PROFILE, Tier
 from contexts.core.results import Seen
-from contexts.core.sql_cache import compiled
-from contexts.kinds.pages.deduplication import claim_of, slot_of, subject_of
+from contexts.kinds.pages.deduplication import claim_and_slot
 from contexts.kinds.pages.models import Fact
+from contexts.kinds.pages.selectors.facts import facts_like
 from contexts.kinds.pages.services.fact_destination import Destination
 from contexts.kinds.pages.services.fact_edits import FactEdits
 from contexts.kinds.pages.text import today
-from contexts.kinds.pages.visibility import visible_facts
 
 
 @dataclass
@@ -43,6 +40,11 @@ class Succession:
             ),
         ]
 
+    def outside(self, source: str, *, id: str) -> "Succession":
+        """Without what it says of the facts in this source."""
+        ended, later = ([row for row in rows if row.source != source] for rows in (self.ended, self.later))
+        return Succession(id=id, ended=ended, later=later, rivals=self.rivals)
+
     @property
     def seen(self) -> list[Seen]:
         return [Seen(row.public_id) for row in (self.repeated, *self.ended, *self.later, *self.rivals) if row]
@@ -53,11 +55,16 @@ def record_fact(
 ) -> Succession:
     """Make the edits that `remember` stands for. `fact.since` is None if the caller gave no date."""
     access, source = destination.access, destination.source
-    subject = subject_of(access.owner, fact.entity)
-    claim = claim_of(subject, fact.statement, project=fact.project)
-    slot = slot_of(subject, fact.key, project=fact.project)
-    same_key = _facts_with(access, slot, field="slot") if slot else []
-    same_claim = [row for row in _facts_with(access, claim, field="claim") if row.source == source]
+    claim, slot = claim_and_slot(access.owner, fact)
+    same_key, same_claim = facts_like(access, fact)
+    same_claim = [row for row in same_claim if row.source == source]
+    if destination.is_chosen:
+        # The caller gave no source, so it means the key in the default one too.
+        replaced = [*replaced, *(row for row in same_key if row.source == PROFILE)]
+    if destination.is_blind:
+        # Changing a wider page needs approval, which would tell the caller that the fact is there.
+        same_key = [row for row in same_key if row.source != source or row.tier == Tier.PRIVATE]
+        same_claim = [row for row in same_claim if row.tier == Tier.PRIVATE]
     holder = next((row for row in same_key if row.source == source and not row.ended), None)
     repeated = next((row for row in ([holder] if holder else same_claim) if row.claim == claim and not row.ended), None)
 
@@ -87,12 +94,10 @@ def record_fact(
     for row in result.ended:
         if row != kept:
             edits.end(row, on=since)
-    return result
-
-
-@compiled
-def _facts_with(access: Access, value: str, *, field: str) -> QuerySet[Fact]:
-    return visible_facts(access, include_past=True).filter(**{field: value}).order_by("pk")
+    if destination.is_blind and edits.is_empty and access.needs_approval(source, widest=Tier.PRIVATE):
+        # A suggester must get a suggestion whether or not the fact is already there.
+        _add(edits, replace(fact, since=since), destination)
+    return result.outside(source, id=f"{destination.item}#{fact.id}") if destination.is_blind else result
 
 
 def _is_earlier(date: str, other: str) -> bool:
@@ -102,7 +107,7 @@ def _is_earlier(date: str, other: str) -> bool:
 
 def _add(edits: FactEdits, fact: grammar.Fact, destination: Destination) -> str:
     if destination.is_default_page:
-        return edits.add_where_room(destination.item, fact)
+        return edits.add_where_room(destination.item, fact, only_private=destination.is_filed)
     return edits.add(destination.item, fact)
 
 

@@ -14,12 +14,13 @@ from contexts.core.vector import Vector
 from contexts.kinds.pages.models import Fact
 from contexts.kinds.pages.search_entries import fact_text
 from contexts.kinds.pages.selectors.facts import facts_with_ids, find_fact
-from contexts.kinds.pages.services.fact_destination import Default, destination_of, writer_of
+from contexts.kinds.pages.services.fact_destination import Default, Destination, destination_of, writer_of
 from contexts.kinds.pages.services.fact_edits import DEFAULT_SLUG, FactEdits
 from contexts.kinds.pages.services.fact_succession import Succession, record_fact
 from contexts.kinds.pages.services.pages import PageWritten
 from contexts.kinds.pages.text import read, today
 from contexts.search.ranking import related
+from contexts.search.topics import Topic
 
 MOST_RELATED = 3
 MOST_REPLACED = 50
@@ -36,6 +37,9 @@ class Related(Result):
 
 class Remembered(Written):
     id: str
+    source: str
+    # Says so if the fact was filed in a sensitive source.
+    notice: str | None = None
     # The statement that this one ended: under its key, or else the first of `replaces`.
     replaced: str | None = None
     related: list[Related] = []
@@ -57,12 +61,12 @@ def remember(
     since: str | None = None,
     replaces: list[str] | None = None,
     always: bool = False,
-    topic: str = "",
+    topic: Topic | None = None,
     project: str | None = None,
     vector: Vector | None = None,
 ) -> Remembered:
     require_text(statement, name="statement")
-    for name, text in (("entity", entity), ("key", key), ("quote", quote), ("topic", topic)):
+    for name, text in (("entity", entity), ("key", key), ("quote", quote)):
         require_text(text, name=name, may_be_blank=True)
     access = access.in_project(project)
     with grammar_refusals():
@@ -76,7 +80,7 @@ def remember(
             quote=quote,
             since=grammar.clean_date(since) if since else None,
             always=always,
-            topic=topic,
+            topic=str(topic or ""),
             project=access.project,
         )
         grammar.field_values(replace(fact, statement=statement))
@@ -84,20 +88,14 @@ def remember(
     if replaces:
         require_batch(replaces, name="replaces", most=MOST_REPLACED)
     replaced = [find_fact(access, old_id) for old_id in replaces or ()]
-    destination = destination_of(access, source=source, slug=slug, replaced=replaced)
+    destination = destination_of(access, fact, source=source, slug=slug, replaced=replaced, vector=vector)
+    if destination.is_blind:
+        # A refusal of the caller's own id would tell it that the id is taken.
+        fact, id = replace(fact, id=grammar.new_fact_id()), None
+    fact = replace(fact, filed=destination.is_filed)
     edits = FactEdits(destination.access)
     succession = record_fact(edits, fact, destination, replaced=replaced, has_own_id=bool(id))
-    if edits.is_empty:
-        return Remembered(status="duplicate", id=succession.id, warnings=succession.warnings, seen=succession.seen)
-    hits = _related(access, fact, succession, vector)
-    outcome = edits.commit(action="remember", vectors=None if vector is None else {fact_text(fact): vector})
-    return Remembered(
-        **outcome.as_fields(*succession.warnings, *edits.warnings(succession.id.partition("#")[0])),
-        id=_suggested_id(outcome, fact, succession.id) if outcome.status == "pending" else succession.id,
-        replaced=succession.ended[0].statement if succession.ended else None,
-        related=hits,
-        seen=succession.seen + ([Seen(succession.id)] if outcome.status == "saved" else []),
-    )
+    return _commit(access, edits, fact, destination, succession, vector)
 
 
 def forget(
@@ -118,6 +116,43 @@ def forget(
     else:
         edits.end(fact, on=fact.ended or max(today(access.owner), fact.since))
     return edits.commit_page(fact.item, action="forget")
+
+
+def _commit(
+    access: Access,
+    edits: FactEdits,
+    fact: grammar.Fact,
+    destination: Destination,
+    succession: Succession,
+    vector: Vector | None,
+) -> Remembered:
+    id, source, seen, warnings = succession.id, destination.source, succession.seen, succession.warnings
+    if edits.is_empty and not destination.is_blind:
+        return Remembered(status="duplicate", id=id, source=source, warnings=warnings, seen=seen)
+    hits = _related(access, fact, succession, vector)
+    outcome = edits.commit(action="remember", vectors=None if vector is None else {fact_text(fact): vector})
+    if destination.is_blind:
+        outcome = replace(outcome, status="saved") if outcome.status == "unchanged" else outcome
+    else:
+        warnings += edits.warnings(id.partition("#")[0])
+        id = _suggested_id(outcome, fact, id) if outcome.status == "pending" else id
+        seen += [Seen(id)] if outcome.status == "saved" else []
+    return Remembered(
+        **outcome.as_fields(*warnings),
+        id=id,
+        source=source,
+        notice=_filing_notice(destination),
+        replaced=succession.ended[0].statement if succession.ended else None,
+        related=hits,
+        seen=seen,
+    )
+
+
+def _filing_notice(destination: Destination) -> str | None:
+    if not destination.is_filed:
+        return None
+    readers = "which you cannot read" if destination.is_blind else "which fewer agents can read"
+    return f"It goes to “{destination.source}”, {readers}. The person can move it to their profile."
 
 
 def _related(access: Access, fact: grammar.Fact, succession: Succession, vector: Vector | None) -> list[Related]:
