@@ -1,4 +1,4 @@
-"""Dates of timeline entries, and the moment at which a fact expires."""
+"""Dates of facts and timeline entries, and the moment at which a fact expires."""
 
 import calendar
 import re

@@ -112,13 +112,13 @@ def _add_fact(text: str, fact: Fact, *, other_lines: list[Line]) -> str:
 def _add_record(page: frontmatter.Split, part: Part, block: str) -> str:
     chunks = read_chunks(page.body, page.first_body_line)
 
-    def claim(position: int) -> tuple[bool, bool, int]:
+    def suitability(position: int) -> tuple[bool, bool, int]:
         chunk = chunks[position]
         records = {Part.FACTS: chunk.facts, Part.PAST: chunk.past_facts, Part.TIMELINE: chunk.timeline}[part]
         return bool(records), part in chunk.parts, position
 
     # The last chunk with such records, else the last with the part, else the last of all.
-    position = max(range(len(chunks)), key=claim)
+    position = max(range(len(chunks)), key=suitability)
     edited = _append(chunks[position].lines(), part, block, newline=page.newline)
     return page.with_body(_with_chunk(chunks, position, edited))
 

@@ -1,4 +1,4 @@
-"""What the grammar refuses, in words that a caller can translate."""
+"""The grammar's errors. Their messages are templates, so that a caller can translate them."""
 
 import re
 

@@ -137,7 +137,7 @@ def repeated_fact(fact_id: str, *, line: int) -> GrammarError:
 
 
 def field_values(fact: Fact) -> dict[str, str]:
-    """The fact as it is to be written, checked so that it reads back as itself and nothing more."""
+    """Each field as text to write. Refuses a value that would not parse back the same, or would inject a line."""
     values = {name: getattr(fact, name) for name in FIELDS}
     values |= {name: "true" if values[name] else "" for name in ("always", "filed")}
     values = {name: "" if v is None else one_line(str(v), field=name) for name, v in values.items()}
@@ -252,5 +252,5 @@ def _optional(value: str) -> str | None:
 
 
 def _unquoted(value: str) -> str:
-    """People who take facts for YAML put quotes around dates and ids, which can hold none of their own."""
+    """People mistake facts for YAML and quote their dates and ids. Neither can contain a quote, so strip them."""
     return value.strip("\"'").strip()

@@ -122,7 +122,7 @@ def _clean_tag(tag: str) -> str:
 
 
 def _dump(value: object) -> str:
-    """One line of YAML, so that no value can start another key."""
+    """The value as one line of YAML, so that it cannot inject another key."""
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{_dump(key)}: {_dump(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):
@@ -150,7 +150,7 @@ def _reads_as(source: str, expected: object) -> bool:
 
 
 def _end(source: str, node: Node) -> int:
-    """A block scalar takes its last line break with it, which an edit has to leave."""
+    """Where the value ends. YAML counts a block scalar's last line break as part of it, but an edit must keep that."""
     return len(source[: node.end].rstrip())
 
 

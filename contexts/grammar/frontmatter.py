@@ -25,7 +25,7 @@ _YAML_LINE = re.compile("[^\r\n\x85\u2028\u2029]*(?:\r\n|.|\\Z)", re.DOTALL)
 
 @dataclass(frozen=True, slots=True)
 class Split:
-    """A page cut in four. With no frontmatter, `opening` holds at most a byte order mark."""
+    """A page's frontmatter, its two delimiter lines, and its body. With no frontmatter, `opening` is at most a BOM."""
 
     opening: str
     yaml: str

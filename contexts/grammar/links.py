@@ -46,7 +46,7 @@ def add_link(text: str, source: str, slug: str) -> str:
 
 
 def remove_link(text: str, source: str, slug: str, *, own_source: str) -> str:
-    """A line that is only the link goes. In a sentence, the link's words stay."""
+    """Remove a line that holds only the link. In a sentence, replace the link with its label."""
     page = frontmatter.split(text)
     lines = scan(page.body)
     kept: list[str] = []

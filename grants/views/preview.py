@@ -27,5 +27,5 @@ def preview(request: HttpRequest, access: Access) -> HttpResponse:
 
 def _briefing(access: Access, form: TermsForm) -> str:
     form.is_valid()
-    rules = form.rules if form.is_bound else form.shown
-    return who_am_i(replace(access, role=Role.AGENT, rules=rules, site_write=False)).markdown
+    rules, flags = (form.rules, form.flags) if form.is_bound else (form.shown, form.shown_flags)
+    return who_am_i(replace(access, role=Role.AGENT, rules=rules, site_write=False, **flags)).markdown

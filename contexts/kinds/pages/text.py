@@ -1,4 +1,4 @@
-"""The grammar with this site's limits, refusals and time zones applied."""
+"""The grammar with this site's limits, errors and time zones applied."""
 
 import hashlib
 import sys
