@@ -1,4 +1,4 @@
-from typing import cast
+from typing import Any, cast
 
 from allauth.account import views as allauth_views
 from django.conf import settings
@@ -11,8 +11,10 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
+from accounts.adapter import NEXT_URL
 from accounts.forms import PreferencesForm
 from accounts.models import User
+from accounts.providers import with_provider_buttons
 
 
 @never_cache
@@ -22,9 +24,13 @@ def preferences(request: HttpRequest) -> HttpResponse:
     form = PreferencesForm(request.POST or None, initial={"language": user.language, "time_zone": user.time_zone})
     if form.is_valid():
         form.save(user)
+        # The cookie from the visitors' language link would otherwise win over the browser's language.
+        request.COOKIES.pop(settings.LANGUAGE_COOKIE_NAME, None)
         with translation.override(user.language or translation.get_language_from_request(request)):
             messages.success(request, _("Your preferences are saved."))
-        return redirect("accounts:settings")
+        response = redirect("accounts:settings")
+        response.delete_cookie(settings.LANGUAGE_COOKIE_NAME, samesite="Lax")
+        return response
     return render(request, "accounts/preferences.html", {"form": form})
 
 
@@ -44,7 +50,30 @@ def switch_language(request: HttpRequest, code: str) -> HttpResponse:
     return response
 
 
+class PasswordResetView(allauth_views.PasswordResetView):
+    def form_valid(self, form: Any) -> Any:
+        self.request.session[NEXT_URL] = self.get_next_url()
+        return super().form_valid(form)
+
+    def get_success_url(self) -> str:
+        """allauth would go to `next` now, before the password is reset."""
+        return str(self.success_url)
+
+
 def reset_password(request: HttpRequest) -> HttpResponse:
     if not settings.ONESELF_SENDS_MAIL:
         return render(request, "accounts/no_mail.html")
-    return cast(HttpResponse, allauth_views.password_reset(request))
+    return cast(HttpResponse, PasswordResetView.as_view()(request))
+
+
+class EmailView(allauth_views.EmailView):
+    def get_template_names(self) -> list[str]:
+        return [self.template_name if settings.ONESELF_SENDS_MAIL else "accounts/change_email.html"]
+
+
+@with_provider_buttons
+@never_cache
+@login_required
+def sign_in_again(request: HttpRequest) -> HttpResponse:
+    """Reauthentication for someone who has neither a password nor a second factor."""
+    return render(request, "accounts/sign_in_again.html")

@@ -7,6 +7,7 @@ from oneself_site.settings.limits import *
 from oneself_site.settings.monitoring import *
 from oneself_site.settings.services import *
 from oneself_site.settings.web import *
+from oneself_site.settings.providers import *
 from oneself_site.settings.search import *
 from oneself_site.settings.oauth import *
 from oneself_site.settings.files import *

@@ -49,6 +49,7 @@ ACCOUNT_ADAPTER = "accounts.adapter.AccountAdapter"
 ACCOUNT_FORMS = {
     "add_email": "accounts.forms.AddEmailForm",
     "login": "accounts.forms.LoginForm",
+    "reset_password": "accounts.forms.ResetPasswordForm",
     "signup": "accounts.signup.forms.SignupForm",
 }
 ACCOUNT_USER_MODEL_USERNAME_FIELD = "handle"
@@ -71,4 +72,5 @@ MFA_SUPPORTED_TYPES = ["totp", "webauthn", "recovery_codes"]
 MFA_PASSKEY_LOGIN_ENABLED = True
 MFA_TOTP_ISSUER = "OneSelf"
 MFA_TOTP_TOLERANCE = 1
-MFA_ALLOW_UNVERIFIED_EMAIL = not _services.ONESELF_SENDS_MAIL
+# Lets an address be added. With mail on, nobody signs in to add a second factor before confirming their first.
+MFA_ALLOW_UNVERIFIED_EMAIL = True

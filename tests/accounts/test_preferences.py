@@ -46,3 +46,11 @@ def test_an_error_page_needs_no_request_or_database(name):
 
 def test_an_expired_form_says_so(db):
     assert "This form has expired" in Client(enforce_csrf_checks=True).post("/accounts/login/").text
+
+
+def test_same_as_my_browser_wins_over_an_earlier_language_link(signed_in):
+    signed_in.get("/accounts/language/zh-hans/")
+
+    response = signed_in.post("/app/account/", {"language": "", "time_zone": "UTC"}, follow=True)
+
+    assert (response["Content-Language"], "Your preferences are saved" in response.text) == ("en", True)

@@ -1,5 +1,3 @@
-import re
-import secrets
 from datetime import timedelta
 
 import pytest
@@ -11,35 +9,10 @@ from accounts.signup.models import Invitation, Mode, SignupPolicy
 from accounts.signup.policy import set_mode, use_invitation
 from accounts.tenancy import owner_scope
 from contexts.core.access import Access
+from tests.accounts.newcomer import link_in, sign_up
 from tests.cast import PASSWORD
 
-pytestmark = pytest.mark.usefixtures("db")
-
-
-@pytest.fixture(autouse=True)
-def no_rate_limits(settings):
-    settings.ACCOUNT_RATE_LIMITS = False
-
-
-@pytest.fixture
-def with_mail(settings):
-    settings.ONESELF_SENDS_MAIL = True
-    settings.ACCOUNT_EMAIL_VERIFICATION = "mandatory"
-    settings.ONESELF_ORIGIN = "https://oneself.example"
-
-
-@pytest.fixture
-def handle():
-    return f"new-{secrets.token_hex(4)}"
-
-
-def sign_up(client, handle, **fields):
-    form = {"username": handle, "email": f"{handle}@example.com", "password1": PASSWORD, **fields}
-    return client.post("/accounts/signup/", form)
-
-
-def link_in(mail):
-    return re.search(r"https://oneself\.example(/accounts/\S+)", mail.body)[1]
+pytestmark = pytest.mark.usefixtures("db", "no_rate_limits")
 
 
 def test_with_no_mail_server_a_new_person_is_signed_in_at_once(client, handle):

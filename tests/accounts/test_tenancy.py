@@ -16,6 +16,7 @@ WITHOUT_POLICY = {
     "oauth": "credentials",
     "oauth2_provider": "credentials",
     "sessions": "credentials",
+    "socialaccount": "credentials",
     "signup": "the sign-up policy and invitations",
     "files.Original": "says whose file an id is",
     "files.UploadLink": "credentials",

@@ -7,14 +7,16 @@ class VaultConfig(AppConfig):
 
     def ready(self) -> None:
         from accounts.models import User
+        from accounts.signals import signup_replaced
         from accounts.table_rules import InVault, LeftOut, Listed, register_table
         from contexts.changes.signals import content_changed
         from contexts.features.vault.models import StaleItem, UnfinishedRebuild
-        from contexts.features.vault.services.account_deletion import end_sessions
+        from contexts.features.vault.services.account_deletion import end_sessions, erase_replaced_signup
         from contexts.features.vault.services.mirror import note_changed_account, note_changed_items
 
         content_changed.connect(note_changed_items)
         post_save.connect(note_changed_account, sender=User)
+        signup_replaced.connect(erase_replaced_signup)
 
         for model in (StaleItem, UnfinishedRebuild):
             register_table(model, export=LeftOut("work in progress"))

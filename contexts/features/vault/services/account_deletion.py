@@ -57,6 +57,10 @@ def erase_account(owner_id: int, key: str) -> None:
         object_storage.remove_folder(folder)
 
 
+def erase_replaced_signup(owner: User, **_signal: object) -> None:
+    erase_account.handler(owner.pk, "")
+
+
 def end_sessions(owner: User) -> None:
     """A session names its user only inside its signed data, and can hold messages that quote their text."""
     sessions = Session.objects.iterator(chunk_size=2000)
