@@ -4,6 +4,7 @@ urlpatterns = [
     path("", include("oneself_site.monitoring.urls")),
     path("", include("oneself_site.landing.urls")),
     path("", include("oneself_site.onboarding.urls")),
+    path("", include("oneself_site.phone.urls")),
     path("", include("oneself_site.home.urls")),
     path("", include("oneself_site.view_as.urls")),
     path("", include("agent_api.anonymous.urls")),

@@ -1,0 +1,10 @@
+from django.urls import path
+
+from oneself_site.phone import views
+
+app_name = "phone"
+
+urlpatterns = [
+    path("manifest.webmanifest", views.manifest, name="manifest"),
+    path("app/shared-text/", views.shared_text, name="shared_text"),
+]
