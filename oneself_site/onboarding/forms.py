@@ -1,7 +1,17 @@
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
+
+from oneself_site.onboarding.answers import PAGES
+
+
+class ParagraphField(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        """A browser sends each line break as CRLF."""
+        return (super().to_python(value) or "").replace("\r\n", "\n")
 
 
 def _line(label: Any, **attributes: Any) -> forms.CharField:
@@ -9,7 +19,8 @@ def _line(label: Any, **attributes: Any) -> forms.CharField:
 
 
 def _paragraph(label: Any, example: Any) -> forms.CharField:
-    return forms.CharField(label=label, required=False, widget=forms.Textarea({"rows": 3, "placeholder": example}))
+    widget = forms.Textarea({"rows": 3, "placeholder": example})
+    return ParagraphField(label=label, required=False, widget=widget, show_hidden_initial=True)
 
 
 class IntroductionForm(forms.Form):
@@ -29,3 +40,18 @@ class IntroductionForm(forms.Form):
     background = _paragraph(
         _("What else do you find yourself explaining?"), _("Family, history, what you are working towards.")
     )
+
+    def __init__(self, data: QueryDict | None, *, statements: dict[str, str], paragraphs: dict[str, str]) -> None:
+        super().__init__(data, initial=paragraphs)
+        for key, statement in statements.items():
+            self.fields[key].help_text = format_html("{} {}", _("Now:"), statement)
+
+    @property
+    def changed_answers(self) -> dict[str, str]:
+        return {name: self.cleaned_data[name] for name in self.changed_data}
+
+    @property
+    def shown_paragraphs(self) -> dict[str, str]:
+        """What each text area held when the form was opened."""
+        sent = {name: self.data.get(self[name].html_initial_name, self.initial[name]) for name in PAGES}
+        return {name: self.fields[name].to_python(text) for name, text in sent.items()}

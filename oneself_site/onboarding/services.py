@@ -1,42 +1,33 @@
-"""What a new person tells us, kept as the keyed facts and pinned pages that `who_am_i` leads with."""
-
 from collections.abc import Mapping
-
-from django.utils.translation import gettext_lazy as _
 
 from contexts import grammar
 from contexts.core.access import Access
 from contexts.kinds.pages.services.facts import remember
 from contexts.kinds.pages.services.pages import Draft
-
-# The keys are those that `remember` tells agents to use, so that an agent's update replaces the fact.
-STATEMENTS = {
-    "name": _("Is called %(answer)s"),
-    "home": _("Lives in %(answer)s"),
-    "role": _("Occupation: %(answer)s"),
-    "employer": _("Works or studies at %(answer)s"),
-    "language": _("Prefers to be answered in %(answer)s"),
-}
-
-PAGES = {
-    "style": ("profile/style", _("How to talk to me")),
-    "preferences": ("profile/preferences", _("Likes and dislikes")),
-    "skills": ("career/skills", _("Skills")),
-    "background": ("profile/background", _("Background")),
-}
+from contexts.kinds.pages.text import read
+from oneself_site.onboarding.answers import PAGES, STATEMENTS
 
 
-def introduce(access: Access, answers: Mapping[str, str]) -> None:
-    """An empty answer changes nothing. One for a page that exists is added to its end."""
+def save_answers(access: Access, answers: Mapping[str, str], *, earlier: Mapping[str, str]) -> None:
+    """Save the answers that changed. `earlier` holds the text of each page as the form showed it."""
     for key, statement in STATEMENTS.items():
         if answer := answers.get(key):
             remember(access, statement=statement % {"answer": answer}, key=key)
     for name, (item, title) in PAGES.items():
-        if answer := answers.get(name, "").replace("\r\n", "\n"):
-            draft = Draft.open(access, item)
-            if draft.page is None:
-                text = grammar.new_page(type=name, title=str(title), pinned=True, body=f"{answer}\n")
-            else:
-                text, answer = grammar.merge_frontmatter(draft.text, answer)
-                text = text if answer in text else f"{text.rstrip()}\n\n{answer}\n"
+        if name not in answers:
+            continue
+        draft = Draft.open(access, item)
+        if draft.page:
+            draft.save(_corrected(draft.text, earlier[name], answers[name]), action="put_page")
+        elif answers[name]:
+            text = grammar.new_page(type=name, title=str(title), pinned=True, body=f"{answers[name]}\n")
             draft.save(text, action="put_page")
+
+
+def _corrected(text: str, earlier: str, answer: str) -> str:
+    """Replace only the earlier answer, so that what others wrote since stays. If it is gone, put the new one first."""
+    body = read(text).body
+    head = text.removesuffix(body)
+    if earlier and earlier in body:
+        return head + body.replace(earlier, answer, 1)
+    return text if answer in body else f"{head}{answer}\n\n{body}"
