@@ -12,6 +12,7 @@ from accounts.tenancy import owner_scope
 from agent_api.operation import Operation
 from agent_api.validation import validate
 from contexts.core.access import Access
+from contexts.core.results import Result
 from contexts.search.embedding import embed_query
 from grants.receipts.services import record_receipt
 
@@ -19,6 +20,10 @@ logger = logging.getLogger(__name__)
 
 
 def invoke(access: Access, operation: Operation, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return run(access, operation, arguments).model_dump(mode="json")
+
+
+def run(access: Access, operation: Operation, arguments: Mapping[str, Any]) -> Result:
     if not operation.permits(access):
         raise _forbidden(operation)
     given = validate(operation, arguments)
@@ -29,7 +34,7 @@ def invoke(access: Access, operation: Operation, arguments: Mapping[str, Any]) -
     with outage_refusals(), owner_scope(access.owner.pk):
         result = operation.function(access, **given)
         record_receipt(access, operation=operation.name, disclosed=result.disclosed())
-    return result.model_dump(mode="json")
+    return result
 
 
 @contextmanager

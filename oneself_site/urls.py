@@ -9,6 +9,8 @@ urlpatterns = [
     path("", include("oneself_site.view_as.urls")),
     path("", include("agent_api.anonymous.urls")),
     path("", include("agent_api.media.urls")),
+    path("", include("agent_api.hooks.urls")),
+    path("", include("agent_api.plugins.urls")),
     path("", include("agent_api.urls")),
     path("", include("agent_api.discovery.urls")),
     path("", include("grants.urls")),
