@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 ALIASES = {"ask_person": "ask_user"}
 
 # Claude Code otherwise hides a tool until the model searches for it.
-_META = {"who_am_i": {"anthropic/alwaysLoad": True}}
+_ALWAYS_LOADED = ("who_am_i", "remember")
 
 
 async def list_tools(context: Context, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
@@ -72,7 +72,7 @@ def _listed_tool(name: str, *, in_full: bool) -> types.Tool:
         "name": name,
         "input_schema": operation.input_schema if in_full else operation.short_input_schema,
         "output_schema": or_error(operation.output_schema),
-        "meta": _META.get(name),
+        "meta": {"anthropic/alwaysLoad": True} if name in _ALWAYS_LOADED else None,
     }
     return as_tool(operation).model_copy(update=changes)
 

@@ -20,7 +20,7 @@ from contexts.web.decorators import owner_view
 from grants.credentials import digest
 from grants.models import Receipt
 from grants.selectors import agents_of, has_called, status_of
-from grants.views.setups import oauth_setups
+from grants.views.setups import oauth_setups, plugin_setup
 
 # How long a connection counts as new, and how long a page left open keeps polling.
 RECENT = timedelta(minutes=30)
@@ -32,15 +32,19 @@ def connect(request: HttpRequest, access: Access) -> HttpResponse:
     setups = oauth_setups(absolute("/mcp"))
     local = _is_private(settings.ONESELF_ORIGIN)
     workable = next(setup for setup in setups if not (local and setup.hosted))
+    chosen = next((setup for setup in setups if setup.slug == request.GET.get("client")), workable)
+    sends_prompts = bool(request.GET.get("prompts"))
     context = {
         "setups": setups,
-        "chosen": next((setup for setup in setups if setup.slug == request.GET.get("client")), workable),
+        "chosen": chosen,
+        "plugin": plugin_setup(chosen.slug, sends_prompts=sends_prompts),
+        "sends_prompts": sends_prompts,
         "url": absolute("/mcp"),
         "own_url": absolute(f"/u/{access.owner.handle}/mcp"),
         "local": local,
         "port": urlsplit(settings.ONESELF_ORIGIN).port or 80,
     }
-    return render(request, "grants/connect.html", context | _arrivals(access, until=time.time() + RECENT.seconds))
+    return render(request, "grants/connect.html", context | arrivals_context(access))
 
 
 @require_safe
@@ -54,6 +58,11 @@ def arrivals(request: HttpRequest, access: Access) -> HttpResponse:
     if context["state"] == request.GET.get("state"):
         return HttpResponse(status=204)
     return render(request, "grants/arrivals.html", context)
+
+
+def arrivals_context(access: Access) -> dict[str, Any]:
+    """For a page that includes `arrivals.html`."""
+    return _arrivals(access, until=time.time() + RECENT.seconds)
 
 
 def _arrivals(access: Access, *, until: float) -> dict[str, Any]:

@@ -67,17 +67,24 @@ class TermsForm(forms.Form):
     )
 
     def __init__(
-        self, request: HttpRequest, access: Access, *, label: str = "", like: Grant | None = None, editing: bool = False
+        self,
+        request: HttpRequest,
+        access: Access,
+        *,
+        label: str = "",
+        preset: str = DEFAULT_PRESET,
+        like: Grant | None = None,
+        editing: bool = False,
     ) -> None:
-        """It starts from the default preset, or from the terms of `like`."""
+        """It starts from `preset`, or from the terms of `like`."""
         super().__init__(request.POST if request.method == "POST" else None, initial={"label": label})
         self.purposes = dict(access.sources().values_list("name", "purpose"))
         named = [name for name in (like.rules if like else ()) if name != EVERY_SOURCE]
         self.sources = [*dict.fromkeys([*self.purposes, *named]), EVERY_SOURCE]
-        self.shown = self._rules_by_row(like.access.rules if like else PRESETS[DEFAULT_PRESET].rules)
+        self.shown = self._rules_by_row(like.access.rules if like else PRESETS[preset].rules)
         self.current_expiry = like.expires_at if like and editing else None
         self.fields["label"].required = not label
-        self.shown_flags = {name: getattr(like or PRESETS[DEFAULT_PRESET], name) for name in PRESET_FLAGS}
+        self.shown_flags = {name: getattr(like or PRESETS[preset], name) for name in PRESET_FLAGS}
         same = (
             name
             for name, preset in PRESETS.items()

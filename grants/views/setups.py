@@ -65,10 +65,21 @@ def oauth_setups(url: str) -> list[Setup]:
         Setup(
             "codex",
             "Codex CLI",
-            _("Run this in a terminal."),
-            f"codex mcp add oneself --url {shlex.quote(url)}\ncodex mcp login oneself",
+            _("Run this in a terminal. It opens your browser."),
+            f"codex mcp add oneself --url {shlex.quote(url)}",
         ),
-        Setup("gemini", "Gemini CLI", _("Run this in a terminal."), _add_command("gemini", url)),
+        Setup(
+            "gemini",
+            "Gemini CLI",
+            _("Run this, start Gemini CLI in a folder that you trust, then type /mcp auth oneself."),
+            _add_command("gemini", url),
+        ),
+        Setup(
+            "opencode",
+            "OpenCode",
+            _("Run this in a terminal. It opens your browser."),
+            f"{_opencode_command(url)} &&\nopencode mcp auth oneself",
+        ),
         Setup(
             "stdio",
             _("Other MCP clients"),
@@ -84,19 +95,57 @@ def oauth_setups(url: str) -> list[Setup]:
     ]
 
 
+def plugin_setups(key: str, *, sends_prompts: bool) -> list[Setup]:
+    """The clients that have hooks. Commands are joined by &&, so that none reads the next as its input when pasted."""
+
+    def repository(slug: str) -> str:
+        return shlex.quote(absolute(f"/plugins/{slug}{'-with-prompts' if sends_prompts else ''}.git"))
+
+    return [
+        Setup(
+            "claude-code",
+            "Claude Code",
+            _("Run this in a terminal, then start a new session."),
+            f"claude plugin install oneself --marketplace {repository('claude-code')} --config key={key}",
+        ),
+        Setup(
+            "codex",
+            "Codex CLI",
+            _("Run this in a terminal, then start Codex and trust the plugin’s hooks when it asks."),
+            f"codex plugin marketplace add {repository('codex')} &&\n"
+            "codex plugin add oneself@oneself &&\n"
+            # Codex has no command that keeps a secret, but it reads this file at every start.
+            f"(umask 077; printf '\\nONESELF_KEY=%s\\n' {key} >> \"${{CODEX_HOME:-$HOME/.codex}}/.env\")",
+        ),
+        Setup(
+            "gemini",
+            "Gemini CLI",
+            _("Run this in a terminal, then start Gemini CLI in a folder that you trust."),
+            f"gemini extensions install {repository('gemini')} --consent --skip-settings &&\n"
+            f"echo {key} | gemini extensions config oneself ONESELF_KEY",
+        ),
+    ]
+
+
+def plugin_setup(slug: str | None, *, sends_prompts: bool, key: str = "YOUR_KEY") -> Setup | None:
+    return next((setup for setup in plugin_setups(key, sends_prompts=sends_prompts) if setup.slug == slug), None)
+
+
 def key_setups(url: str, key: str) -> list[Setup]:
     server = {"url": url, "headers": {"Authorization": f"Bearer {key}"}}
-    header = f'--header "Authorization: Bearer {key}"'
     run, add = _("Run this in a terminal."), _("Add this to mcp.json.")
-    codex = f"codex mcp add oneself --url {shlex.quote(url)} --bearer-token-env-var ONESELF_KEY"
+    who_am_i = shlex.quote(absolute("/pcp/v1/who-am-i"))
     return [
-        Setup("claude-code", "Claude Code", run, f"{_add_command('claude', url)} {header}"),
+        *plugin_setups(key, sends_prompts=False),
+        Setup("opencode", "OpenCode", run, f'{_opencode_command(url)} --header "Authorization=Bearer {key}"'),
         Setup("cursor", "Cursor", add, _pretty({"mcpServers": {"oneself": server}})),
         Setup("vscode", "VS Code", add, _pretty({"servers": {"oneself": {"type": "http", **server}}})),
-        Setup("codex", "Codex CLI", run, f"export ONESELF_KEY={key}\n{codex}"),
-        Setup("gemini", "Gemini CLI", run, f"{_add_command('gemini', url)} {header}"),
-        Setup("curl", "curl", run, f"curl {header} {shlex.quote(absolute('/pcp/v1/who-am-i'))}"),
+        Setup("curl", "curl", run, f'curl --header "Authorization: Bearer {key}" {who_am_i}'),
     ]
+
+
+def _opencode_command(url: str) -> str:
+    return f"opencode mcp add oneself --url {shlex.quote(url)}"
 
 
 def _add_command(program: str, url: str) -> str:

@@ -56,8 +56,9 @@ def test_the_output_schema_admits_a_result_or_an_error_and_nothing_else(agent):
     assert [schema.is_valid(answer) for answer in (page, error, {"markdown": "Tea"})] == [True, True, False]
 
 
-def test_claude_code_always_loads_who_am_i(agent):
-    assert listed(agent)["who_am_i"]["_meta"] == {"anthropic/alwaysLoad": True}
+def test_claude_code_always_loads_who_am_i_and_remember(agent):
+    marked = {name: tool["_meta"] for name, tool in listed(agent).items() if "_meta" in tool}
+    assert marked == {name: {"anthropic/alwaysLoad": True} for name in ("who_am_i", "remember")}
 
 
 def test_the_first_line_of_the_instructions_is_enough_for_codex():
