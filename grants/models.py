@@ -73,6 +73,8 @@ class Receipt(OwnedModel):
     operation = models.CharField(max_length=40)
     # Pages, notes, choices and files. A fact or timeline entry counts as its page.
     items = ArrayField(models.TextField(), default=list)
+    # The identity of each of `items`, which finds the item after it has moved.
+    identities = ArrayField(models.TextField(), default=list)
     # {id: version}, facts and timeline entries included. An empty version is the one current `at` that time.
     seen = models.JSONField(default=dict)
     at = models.DateTimeField(default=timezone.now)

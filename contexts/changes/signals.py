@@ -1,10 +1,13 @@
 from django.dispatch import Signal
 
+# Sent by `commit` with `owner`, the new `changes` and the `edits` that they record, in the same order.
+changes_applied = Signal()
+
 # Sent inside the transaction with `owner_id` and `items`, the ids whose state or history has changed or is gone.
 # It carries no ids when only the list of sources changed.
 content_changed = Signal()
 
-# For whoever keeps copies of an owner's text. Both are sent inside the transaction with `owner`: the first with
+# For apps that keep copies of an owner's text. Both are sent inside the transaction with `owner`: the first with
 # `items`, the ids that are gone for good, and the second with `statements`, every wording of the erased fact.
 items_destroyed = Signal()
 fact_erased = Signal()

@@ -9,9 +9,10 @@ To add a kind, make an app in `contexts/kinds/` with a `Kind` subclass, and `reg
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from collections.abc import Collection, Iterator, Mapping
+from copy import copy
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -48,6 +49,12 @@ class Edit:
     after: State | None
     # The original author, when the caller is only restoring someone else's text.
     credit: Actor | None = None
+    # Which item it is, whatever its name. Leave it empty for a new item, or one whose id never changes.
+    identity: str = ""
+    # The item's former id, if this edit moves it.
+    moved_from: str = ""
+    # The item's row, if the caller has read it under the account's lock. It saves a query.
+    row: Item | None = field(default=None, compare=False, repr=False)
 
     @property
     def widest_tier(self) -> Tier:
@@ -73,6 +80,10 @@ class Kind(ABC, Generic[ItemT]):
     empty: ClassVar[State | None] = None
     # The key of the state that the owner may edit before accepting a suggestion.
     text_field: ClassVar[str | None] = None
+    # The key of a long text in the state, of which history stores only what changed. Its SHA-256 is the version.
+    delta_field: ClassVar[str | None] = None
+    # The column that changes, suggestions and receipts point at. It never changes, and no other item gets it.
+    identity_field: ClassVar[str] = "public_id"
 
     def __init__(self, vectors: Mapping[str, Vector] | None = None) -> None:
         """`vectors` maps texts to embeddings that this call has already computed, so that indexing reuses them."""
@@ -114,24 +125,44 @@ class Kind(ABC, Generic[ItemT]):
         return Tier.named(state.get("tier", Tier.PRIVATE.slug))
 
     def with_text(self, state: State, text: str) -> State:
-        field = str(self.text_field)
-        require_text(text, name=field)
-        return {**state, field: text}
+        key = str(self.text_field)
+        require_text(text, name=key)
+        return {**state, key: text}
 
     def version(self, state: State) -> str:
         return hashlib.sha256(json.dumps(state, sort_keys=True).encode()).hexdigest()
 
-    def gist(self, edit: Edit) -> list[str]:
-        """What an edit means, apart from random ids: two suggestions with one gist are the same."""
+    def new_identity(self, item: str) -> str:
+        return item
+
+    def with_identities(self, owner: User, identities: Collection[str]) -> QuerySet[ItemT]:
+        """Those in the trash too."""
+        return self.model.with_deleted.filter(owner=owner, **{f"{self.identity_field}__in": identities})
+
+    def unchanged(self, row: ItemT) -> Edit:
+        """The item as it is, as an edit that changes nothing."""
+        state = None if row.deleted_at else self.state_of(row)
+        return Edit(self, row.public_id, row.source, state, state, identity=getattr(row, self.identity_field), row=row)
+
+    def fingerprint(self, edit: Edit) -> list[str]:
+        """What an edit does, apart from random ids. A suggestion with a waiting one's fingerprint is a retry."""
         subject = edit.source if edit.before is None else edit.item
         return [subject, *(self.describe(state) if state else "" for state in (edit.before, edit.after))]
+
+    def meaning(self, owner: User, edit: Edit) -> list[str]:
+        """A looser fingerprint. Once the owner rejects a suggestion, none with its meaning comes back."""
+        return self.fingerprint(edit)
+
+    def summarize(self, edit: Edit) -> dict[str, Any] | None:
+        """What a list of suggestions needs to know of an edit whose states are too long to read for each row."""
+        return None
 
     def briefing(self, access: Access, request: Request) -> list[Section]:
         """This kind's part of `who_am_i`."""
         return []
 
     def merge(self, *, base: State | None, ours: State | None, theirs: State | None) -> State | None:
-        """Apply the step from `base` to `theirs` to `ours`, or raise `Clash`."""
+        """Apply the step from `base` to `theirs` to `ours`, or raise `MergeConflict`."""
         if ours in (base, theirs):
             return theirs
         if theirs == base:
@@ -142,14 +173,15 @@ class Kind(ABC, Generic[ItemT]):
             raise MergeConflict(_("One side deleted this, and the other changed it."))
         return self.merge_states(base=base, ours=ours, theirs=theirs)
 
-    def merge_states(self, *, base: State, ours: State, theirs: State) -> State:
+    def merge_states(self, *, base: State, ours: State, theirs: State, theirs_wins: bool = False) -> State:
+        """With `theirs_wins`, a part that both sides changed takes their value and is no conflict."""
         merged = dict(ours)
-        for field in base.keys() | theirs.keys():
-            if theirs.get(field) == base.get(field):
+        for key in base.keys() | theirs.keys():
+            if theirs.get(key) == base.get(key):
                 continue
-            if ours.get(field) not in (base.get(field), theirs.get(field)):
-                raise MergeConflict(_("Both sides changed “%(field)s”.") % {"field": field})
-            merged[field] = theirs.get(field)
+            if ours.get(key) not in (base.get(key), theirs.get(key)) and not theirs_wins:
+                raise MergeConflict(_("Both sides changed “%(field)s”.") % {"field": key})
+            merged[key] = theirs.get(key)
         return merged
 
     def load(self, owner: User, item: str) -> State | None:
@@ -160,20 +192,22 @@ class Kind(ABC, Generic[ItemT]):
     def rows(self, owner: User) -> Iterator[ItemT]:
         return self.model.objects.filter(owner=owner).order_by("pk").iterator(chunk_size=100)
 
-    def store(self, owner: User, edit: Edit, *, author: Actor) -> None:
-        """Write the edit to the item's row. Only `contexts.changes.commit` calls this."""
-        row = _row.first(owner, edit.item, model=self.model)
-        row = row or self.model(public_id=edit.item, source=edit.source)
+    def store(self, owner: User, edit: Edit, *, author: Actor) -> ItemT:
+        """Write the edit to the item's row. Only the write path in `contexts.changes` calls this."""
+        row: Any = copy(edit.row) or _row.first(owner, edit.identity, model=self.model, column=self.identity_field)
+        row = row or self.model(**{self.identity_field: edit.identity})
         row.owner = owner
         row.updated_at = timezone.now()
         if edit.after is None:
             row.deleted_at = row.updated_at
             row.save(update_fields=["updated_at", "deleted_at"])
+        if edit.after is None or edit.moved_from:
             self.clear(row)
-        else:
-            row.deleted_at = None
+        if edit.after is not None:
+            row.public_id, row.source, row.deleted_at = edit.item, edit.source, None
             row.tier = self.tier(edit.after)
             self.fill(row, edit.after, author=author)
+        return cast(ItemT, row)
 
     def destroy(self, row: ItemT) -> None:
         """Delete the row and its projections for good. The caller deletes its history."""
@@ -187,8 +221,8 @@ class Kind(ABC, Generic[ItemT]):
 
 
 @compiled
-def _row(owner: User, item: str, *, model: type[Item]) -> QuerySet[Any]:
-    return model.with_deleted.filter(owner=owner, public_id=item)
+def _row(owner: User, identity: str, *, model: type[Item], column: str) -> QuerySet[Any]:
+    return model.with_deleted.filter(owner=owner, **{column: identity})
 
 
 _kinds: dict[str, Kind[Any]] = {}

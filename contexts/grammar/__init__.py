@@ -1,6 +1,7 @@
 """The Markdown grammar of a page: reading it, editing it in place and merging it. No Django, no I/O."""
 
 from .alignment import align
+from .blocks import add_facts, fact_texts, is_fact_heading, replace_facts, without_empty_fact_sections
 from .dates import clean_date, expires_at
 from .document import Document, Section, changed_facts, parse
 from .edits import (
@@ -32,6 +33,7 @@ __all__ = [
     "TimelineEntry",
     "TooLarge",
     "add_fact",
+    "add_facts",
     "add_link",
     "add_tag",
     "add_timeline_entry",
@@ -42,7 +44,9 @@ __all__ = [
     "cleaned",
     "derive_slug",
     "expires_at",
+    "fact_texts",
     "field_values",
+    "is_fact_heading",
     "merge",
     "merge_frontmatter",
     "new_fact_id",
@@ -53,7 +57,9 @@ __all__ = [
     "remove_tag",
     "replace_body",
     "replace_fact",
+    "replace_facts",
     "rewrite_links",
     "set_field",
+    "without_empty_fact_sections",
     "without_past_facts",
 ]

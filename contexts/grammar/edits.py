@@ -97,7 +97,7 @@ def remove_fact(text: str, fact_id: str) -> str:
 
 def add_timeline_entry(text: str, *, date: str, title: str, detail: str = "") -> str:
     page = frontmatter.split(text)
-    return _add_record(page, Part.TIMELINE, write_entry(date=date, title=title, detail=detail) + page.newline)
+    return add_record(page, Part.TIMELINE, write_entry(date=date, title=title, detail=detail) + page.newline)
 
 
 def _add_fact(text: str, fact: Fact, *, other_lines: list[Line]) -> str:
@@ -106,10 +106,10 @@ def _add_fact(text: str, fact: Fact, *, other_lines: list[Line]) -> str:
     _check_free(values["id"], read_chunks(page.body, page.first_body_line))
     block = "- " + _field_lines(values, indent="  ", newline=page.newline).lstrip()
     block += "".join(f"  {line.visible.strip()}{page.newline}" for line in other_lines if not line.is_only_comment)
-    return _add_record(page, Part.PAST if fact.ended else Part.FACTS, block)
+    return add_record(page, Part.PAST if fact.ended else Part.FACTS, block)
 
 
-def _add_record(page: frontmatter.Split, part: Part, block: str) -> str:
+def add_record(page: frontmatter.Split, part: Part, block: str) -> str:
     chunks = read_chunks(page.body, page.first_body_line)
 
     def suitability(position: int) -> tuple[bool, bool, int]:

@@ -1,10 +1,11 @@
 """The three-way merge behind accepting a suggestion and undoing a change.
 
 Each side is read as a fate for every unit of the base (kept, replaced or deleted) and as insertions in the
-gaps between them. Only two different fates for one unit clash, so edits on adjacent lines merge.
+gaps between them. Only two different fates for one unit conflict, so edits on adjacent lines merge.
 """
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -15,6 +16,8 @@ from .fields import set_key
 from .units import Sort, Unit, body_units, line_units
 
 T = TypeVar("T")
+# Chooses among the base's value, ours and theirs.
+_Pick = Callable[[Any, Any, Any], Any]
 
 
 @dataclass(slots=True)
@@ -23,16 +26,20 @@ class _Side:
     inserted: dict[int, list[Unit]] = field(default_factory=lambda: defaultdict(list))
 
 
-def merge(base: str, ours: str, theirs: str) -> str:
-    """`ours` with what `theirs` changed in `base`. To undo a change: `merge(after, current, before)`."""
+def merge(base: str, ours: str, theirs: str, *, theirs_wins: bool = False) -> str:
+    """`ours` with what `theirs` changed in `base`. To undo a change: `merge(after, current, before)`.
+
+    With `theirs_wins`, a line, fact or key that both sides changed takes their value and is no conflict.
+    """
     if theirs in (base, ours):
         return ours
     if ours == base:
         return theirs
     was, mine, other = map(frontmatter.split, (base, ours, theirs))
+    pick = _pick_theirs if theirs_wins else _pick
     try:
-        body = _merge_bodies(was.body, mine.body, other.body, newline=mine.newline)
-        merged = frontmatter.split(_merge_heads(was, mine, other)).with_body(body)
+        body = _merge_bodies(was.body, mine.body, other.body, pick, newline=mine.newline)
+        merged = frontmatter.split(_merge_heads(was, mine, other, pick)).with_body(body)
         frontmatter.stated_tier(frontmatter.read(frontmatter.split(merged).yaml))
     except GrammarError as error:
         raise MergeClash from error
@@ -47,15 +54,19 @@ def _pick(base: T, ours: T, theirs: T) -> T:
     raise MergeClash
 
 
-def _merge_heads(base: frontmatter.Split, ours: frontmatter.Split, theirs: frontmatter.Split) -> str:
+def _pick_theirs(base: T, ours: T, theirs: T) -> T:
+    return ours if theirs == base else theirs
+
+
+def _merge_heads(base: frontmatter.Split, ours: frontmatter.Split, theirs: frontmatter.Split, pick: _Pick) -> str:
     """Merge by key. The merge by line is preferred when it agrees, because it also carries comments."""
     if ours.head == base.head or theirs.head in (base.head, ours.head):
         return _pick(base.head, ours.head, theirs.head)
     was, mine, other = (frontmatter.read(side.yaml).value for side in (base, ours, theirs))
-    values = {key: _merge_value(was.get(key), mine.get(key), other.get(key)) for key in mine | other}
+    values = {key: _merge_value(was.get(key), mine.get(key), other.get(key), pick) for key in mine | other}
     head = frontmatter.Split(ours.opening, ours.yaml, ours.closing, "")
     try:
-        units = _merge_units(line_units(base.yaml), line_units(ours.yaml), line_units(theirs.yaml))
+        units = _merge_units(line_units(base.yaml), line_units(ours.yaml), line_units(theirs.yaml), pick)
         source = "".join(unit.raw for unit in units)
         if frontmatter.read(source).value == {key: v for key, v in values.items() if v is not None}:
             return head.with_yaml(source)
@@ -68,23 +79,23 @@ def _merge_heads(base: frontmatter.Split, ours: frontmatter.Split, theirs: front
     return text
 
 
-def _merge_value(base: Any, ours: Any, theirs: Any) -> Any:
+def _merge_value(base: Any, ours: Any, theirs: Any, pick: _Pick) -> Any:
     if base in (ours, theirs) or ours == theirs:
         return _pick(base, ours, theirs)
     if not all(isinstance(value or [], list) for value in (base, ours, theirs)):
-        raise MergeClash
+        return pick(base, ours, theirs)
     was, mine, other = ({repr(item): item for item in value or []} for value in (base, ours, theirs))
     return [item for key, item in (mine | other).items() if key not in was or (key in mine and key in other)]
 
 
-def _merge_bodies(base: str, ours: str, theirs: str, *, newline: str) -> str:
+def _merge_bodies(base: str, ours: str, theirs: str, pick: _Pick, *, newline: str) -> str:
     if ours == base or theirs in (base, ours):
         return _pick(base, ours, theirs)
     sides = [body_units(body) for body in (base, ours, theirs)]
     was, mine, other = ({unit.fact: unit for unit in units if unit.fact} for units in sides)
-    facts = {name: _pick(was.get(name), mine.get(name), other.get(name)) for name in mine | other}
+    facts = {name: pick(was.get(name), mine.get(name), other.get(name)) for name in mine | other}
     units = []
-    for placed in _merge_units(*sides):
+    for placed in _merge_units(sides[0], sides[1], sides[2], pick):
         # Popping leaves one copy of a fact that both sides added or moved.
         if unit := facts.pop(placed.fact, None) if placed.fact else placed:
             units.append(unit)
@@ -102,7 +113,7 @@ def _is_ended(text: str) -> bool:
     return not text or text.endswith(("\r", "\n"))
 
 
-def _merge_units(base: list[Unit], ours: list[Unit], theirs: list[Unit]) -> list[Unit]:
+def _merge_units(base: list[Unit], ours: list[Unit], theirs: list[Unit], pick: _Pick) -> list[Unit]:
     mine, other = _compare(base, ours), _compare(base, theirs)
     _keep_needed_headings(base, deleting=mine, adding=other)
     _keep_needed_headings(base, deleting=other, adding=mine)
@@ -111,8 +122,8 @@ def _merge_units(base: list[Unit], ours: list[Unit], theirs: list[Unit]) -> list
         merged += _both(mine.inserted[index], other.inserted[index])
         fates = mine.fates[index], other.fates[index]
         if unit.fact:  # only its place is settled here: its words are merged by name, wherever it moved
-            merged += [unit] if all(fates) else []
-        elif fate := _pick(unit, *fates):
+            merged += [unit] if all(fates) or (pick is _pick_theirs and fates[1] not in (None, unit)) else []
+        elif fate := pick(unit, *fates):
             merged.append(fate)
     return merged + _both(mine.inserted[len(base)], other.inserted[len(base)])
 

@@ -11,6 +11,19 @@ from contexts.core.access import Access
 from contexts.core.results import Seen
 from grants.models import Receipt
 
+# Only a page's identity differs from its id. Of several pages with one name, a live one sorts first.
+_INSERT = """
+    INSERT INTO grants_receipt (owner_id, actor_id, operation, seen, at, items, identities)
+    SELECT *, ARRAY(
+        SELECT coalesce((
+            SELECT identity FROM pages_page AS page
+            WHERE page.owner_id = call.owner_id AND public_id = name ORDER BY deleted_at DESC LIMIT 1
+        ), name) FROM unnest(call.items) WITH ORDINALITY AS shown(name, position) ORDER BY position
+    ) FROM (
+        VALUES (%s::bigint, %s::bigint, %s::text, %s::jsonb, %s::timestamptz, %s::text[])
+    ) AS call(owner_id, actor_id, operation, seen, at, items)
+"""
+
 
 def record_receipt(access: Access, *, operation: str, disclosed: Iterable[Seen]) -> None:
     """Write it in the transaction that read the items, so that no answer leaves without one."""
@@ -23,8 +36,8 @@ def record_receipt(access: Access, *, operation: str, disclosed: Iterable[Seen])
         items[seen.item] = None
     # By hand, because every call ends here and the ORM would take longer than the database.
     prepared.run(
-        "INSERT INTO grants_receipt (owner_id, actor_id, operation, items, seen, at) VALUES (%s, %s, %s, %s, %s, %s)",
-        [access.owner.pk, access.actor.pk, operation, list(items), json.dumps(versions), timezone.now()],
+        _INSERT,
+        [access.owner.pk, access.actor.pk, operation, json.dumps(versions), timezone.now(), list(items)],
     )
 
 

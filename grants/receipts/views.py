@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy
 from accounts.errors import Invalid
 from accounts.models import Actor
 from accounts.pagination import paginate
-from contexts.changes.display import name_items
+from contexts.changes.display import name_identities, name_items
 from contexts.changes.selectors.activity import other_actors
 from contexts.core.access import Access
 from contexts.web.changes.forms import AgentFilter, within_calendar
@@ -41,14 +41,15 @@ def listing(request: HttpRequest, access: Access) -> HttpResponseBase:
         return render(request, "receipts/list.html", context, status=400)
     receipts, item = find_receipts(access, **form.cleaned_data), form.cleaned_data["item"]
     paged = paginate(request, receipts.defer("seen"))
-    names = name_items(access, {item, *(shown for receipt in paged for shown in receipt.items[:ITEMS_A_ROW])})
+    shown = [list(zip(receipt.identities, receipt.items[:ITEMS_A_ROW], strict=False)) for receipt in paged]
+    names = name_identities(access, dict(pair for pairs in shown for pair in pairs))
     context |= {
         "paged": paged,
         "rows": [
-            (receipt, [names[shown] for shown in receipt.items[:ITEMS_A_ROW]], len(receipt.items[ITEMS_A_ROW:]))
-            for receipt in paged
+            (receipt, [names[identity] for identity, _item in pairs], len(receipt.items[ITEMS_A_ROW:]))
+            for receipt, pairs in zip(paged, shown, strict=True)
         ],
-        "subject": item and names[item],
+        "subject": item and name_items(access, [item])[item],
         "readers": item and readers_of(receipts)[:MOST_READERS],
     }
     return render(request, "receipts/list.html", context)
@@ -58,8 +59,8 @@ def listing(request: HttpRequest, access: Access) -> HttpResponseBase:
 def receipt(request: HttpRequest, access: Access, number: int) -> HttpResponseBase:
     found = get_object_or_404(find_receipts(access), pk=number)
     paged = paginate(request, list(disclosures(access, [found])))
-    names = name_items(access, {disclosure.item for disclosure in paged})
-    rows = [(disclosure, names[disclosure.item], disclosure.id.partition("#")[2]) for disclosure in paged]
+    names = name_identities(access, {disclosure.identity: disclosure.item for disclosure in paged})
+    rows = [(disclosure, names[disclosure.identity], disclosure.id.partition("#")[2]) for disclosure in paged]
     return render(request, "receipts/receipt.html", {"receipt": found, "paged": paged, "rows": rows})
 
 

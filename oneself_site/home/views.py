@@ -3,7 +3,7 @@ from django.shortcuts import render
 
 from contexts.changes.display import show
 from contexts.changes.selectors import suggestions
-from contexts.changes.selectors.activity import changes_by_others, deeds
+from contexts.changes.selectors.activity import activity_entries, changes_by_others
 from contexts.changes.selectors.suggestions import reviews
 from contexts.core.access import Access
 from contexts.kinds.choices.models import Question
@@ -33,7 +33,7 @@ def home(request: HttpRequest, access: Access) -> HttpResponseBase:
         "questions": questions_of(access).filter(status=Question.Status.OPEN).select_related("asked_by")[:ROWS],
         "activations": waiting_activations(access)[:ROWS],
         "due_facts": due_facts(access).select_related("author")[:ROWS],
-        "deeds": deeds(access, list(changes_by_others(access)[:ROWS]), most_lines=LINES),
+        "activity": activity_entries(access, list(changes_by_others(access)[:ROWS]), most_lines=LINES),
         "readers": recent_readers(access)[: 2 * ROWS],
     }
     return render(request, "home/home.html", context)

@@ -31,18 +31,23 @@ def test_lists_are_paged_with_pinned_query_counts(owner, signed_in):
     writer.get_page(source="profile", slug="p0")
     with owner_scope(owner.pk):
         name = "'profile/p' || n"
-        copy(Page.objects.get(), 5000, public_id=name, slug="'p' || n")
-        copy(Change.objects.applied().get(), 5000, item=name)
-        copy(Receipt.objects.latest("pk"), 100_000, items="ARRAY['profile/p' || mod(n, 5000)]")
+        copy(Page.objects.get(), 5000, public_id=name, identity="'page_' || n", slug="'p' || n")
+        copy(Change.objects.applied().get(), 5000, item=name, identity="'page_' || n")
+        copy(
+            Receipt.objects.latest("pk"),
+            100_000,
+            items="ARRAY['profile/p' || mod(n, 5000)]",
+            identities="ARRAY['page_' || mod(n, 5000)]",
+        )
         assert Suggestion.objects.count() == 25
 
     pinned = {
         "/app/": 25,
         "/app/inbox/": 17,
         "/app/activity/": 14,
-        f"/app/activity/undo/{writer.access.actor.pk}/": 23,
+        f"/app/activity/undo/{writer.access.actor.pk}/": 24,
         "/app/receipts/": 14,
-        "/app/receipts/?item=profile/p7": 15,
+        "/app/receipts/?item=profile/p7": 17,
         "/app/view-as/?tab=list_pages": 12,
     }
     counted = {}

@@ -1,13 +1,14 @@
 """What agents and imports have changed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db.models import QuerySet
 
 from accounts.models import Actor
-from contexts.changes.display import ShownEdit, name_items, show
+from contexts.changes.display import ShownEdit, name_identities, show
 from contexts.changes.models import Change, ChangeQuerySet
+from contexts.changes.selectors.history import edits_of
 from contexts.core.access import Access
 
 
@@ -30,9 +31,12 @@ def changes_by_others(access: Access) -> ChangeQuerySet:
     return changes.select_related("actor").order_by("-pk")
 
 
-def deeds(access: Access, changes: Sequence[Change], *, most_lines: int | None) -> list[ActivityEntry]:
-    names = name_items(access, {change.item for change in changes})
-    context = 0 if most_lines else 2
-    return [
-        ActivityEntry(one, show(one.edit, context=context, most=most_lines), names[one.item].path) for one in changes
-    ]
+def activity_entries(access: Access, changes: Sequence[Change], *, most_lines: int | None) -> list[ActivityEntry]:
+    """Each item goes by the name that it has now."""
+    names = name_identities(access, {change.identity: change.item for change in changes})
+    entries = []
+    for change, edit in zip(changes, edits_of(changes), strict=True):
+        name = names[change.identity]
+        shown = show(replace(edit, item=name.id), context=0 if most_lines else 2, most=most_lines)
+        entries.append(ActivityEntry(change, shown, name.path))
+    return entries

@@ -9,18 +9,19 @@ from django.utils.translation import gettext as _
 from accounts.errors import NotFound
 from contexts.changes.models import Change, Suggestion
 from contexts.changes.selectors.current import CurrentStates
+from contexts.changes.selectors.history import edits_of
 from contexts.core.access import Access
 from contexts.core.kind import Edit, MergeConflict
 
 
 @dataclass(frozen=True)
 class Proposal:
-    """One suggested change. `edit` leads from the item as it is now; after a clash, it is the edit as suggested."""
+    """One suggested change. `edit` leads from the item as it is now; after a conflict, it is the edit as suggested."""
 
     change: Change
     edit: Edit
     now: Edit  # the item as it is, as an edit that changes nothing
-    clash: str = ""
+    conflict: str = ""
 
     @property
     def version(self) -> str:
@@ -29,14 +30,18 @@ class Proposal:
 
     @property
     def text(self) -> str | None:
-        """The text to offer for editing, if the kind has one. After a clash it is the owner's own."""
-        state = (self.now.after if self.clash else None) or self.edit.after
+        """The text to offer for editing, if the kind has one. After a conflict it is the owner's own."""
+        state = (self.now.after if self.conflict else None) or self.edit.after
         field = self.edit.kind.text_field
         return str(state[field]) if state and field else None
 
     @property
     def path(self) -> str:
         return "" if self.now.before is None else self.edit.kind.path(self.edit.item)
+
+    @property
+    def current_description(self) -> str:
+        return "" if self.now.before is None else self.edit.kind.describe(self.now.before)
 
     @property
     def current_text(self) -> str:
@@ -49,8 +54,12 @@ class Review:
     proposals: list[Proposal]
 
     @property
-    def has_clash(self) -> bool:
-        return any(proposal.clash for proposal in self.proposals)
+    def has_text(self) -> bool:
+        return any(proposal.text is not None for proposal in self.proposals)
+
+    @property
+    def has_conflict(self) -> bool:
+        return any(proposal.conflict for proposal in self.proposals)
 
 
 def suggestions(access: Access) -> QuerySet[Suggestion]:
@@ -71,24 +80,32 @@ def get_suggestion(access: Access, *, id: str) -> Suggestion:
 
 def reviews(access: Access, found: Sequence[Suggestion]) -> list[Review]:
     changes = list(Change.objects.filter(owner=access.owner, suggestion__in=found).order_by("pk"))
-    present = CurrentStates(access, changes)
+    # A suggested new item may find that something has taken its name.
+    new_names = {change.identity: change.item for change in changes if change.before is None}
+    current = CurrentStates(access, {change.identity: change.kind for change in changes}, names=new_names)
+    suggested = list(zip(changes, edits_of(changes), strict=True))
     return [
-        Review(one, [_proposal(one, change, present) for change in changes if change.suggestion_id == one.pk])
+        Review(one, [_proposal(one, *pair, current) for pair in suggested if pair[0].suggestion_id == one.pk])
         for one in found
     ]
 
 
-def _proposal(suggestion: Suggestion, change: Change, present: CurrentStates) -> Proposal:
-    edit, state = change.edit, present.state(change)
-    now = replace(edit, before=state, after=state)
+def _proposal(suggestion: Suggestion, change: Change, edit: Edit, current: CurrentStates) -> Proposal:
+    now = current.edit(change.identity) if current.has(change.identity) else replace(edit, before=None, after=None)
+    edit = replace(edit, item=now.item, source=now.source)
     if suggestion.status != Suggestion.Status.PENDING:
         return Proposal(change, edit, now)
     base = edit.before
-    if base is None and change.action == "remember" and present.was_written_after(change):
+    if (
+        base is None
+        and now.before
+        and change.action == "remember"
+        and current.was_written_after(change.identity, change.at)
+    ):
         # Each fact suggested for a page that does not exist would make it. All but the first join it.
         base = edit.kind.empty
     try:
-        present.require_source(change)
-        return Proposal(change, replace(now, after=edit.kind.merge(base=base, ours=state, theirs=edit.after)), now)
-    except MergeConflict as clash:
-        return Proposal(change, edit, now, clash.message)
+        current.require_source(now.source)
+        return Proposal(change, replace(now, after=edit.kind.merge(base=base, ours=now.before, theirs=edit.after)), now)
+    except MergeConflict as conflict:
+        return Proposal(change, edit, now, conflict.message)

@@ -4,26 +4,31 @@ import hashlib
 import json
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.errors import PayloadTooLarge
+from accounts.models import User
 from accounts.quotas import charge, require_room
 from contexts.changes.models import Change, Suggestion
-from contexts.changes.signals import content_changed
+from contexts.changes.signals import changes_applied, content_changed
+from contexts.changes.storage import store_states
 from contexts.core.access import Access, Level
 from contexts.core.items import random_id
 from contexts.core.kind import Edit, State
 from contexts.core.results import Status
+from contexts.core.sql_cache import compiled
 from contexts.core.sql_cache.save import insert
 
 # The same note or timeline entry from one author within this time is a retry.
 RETRY_WINDOW = timedelta(minutes=10)
+FORGET = "forget"
 
 
 @dataclass(frozen=True)
@@ -43,51 +48,62 @@ class Outcome:
         }
 
 
-def commit(access: Access, edits: Sequence[Edit], *, action: str, within_quota: bool = True) -> Outcome:
+def commit(
+    access: Access, edits: Sequence[Edit], *, action: str, within_quota: bool = True, batch: uuid.UUID | None = None
+) -> Outcome:
     """Apply the edits together, or hold them all for the owner if any needs approval.
 
-    Take `lock_account` before reading the states that the edits start from. A deletion is never
-    refused for quota, and an undo passes `within_quota=False`.
+    Take `lock_account` before reading the states that the edits start from. Removing something is never refused
+    for quota, and an undo passes `within_quota=False`.
     """
     for source in dict.fromkeys(edit.source for edit in edits):
         access.require(Level.SUGGEST, source)
-    edits = [edit for edit in edits if edit.before != edit.after]
+    edits = [_with_identity(edit) for edit in edits if edit.before != edit.after or edit.moved_from]
     if not edits:
         return Outcome("unchanged")
     must_wait = any(access.needs_approval(edit.source, widest=edit.widest_tier) for edit in edits)
     # A savepoint, so that a caller who catches the refusal keeps none of the write.
     with transaction.atomic():
-        outcome = _suggest(access, edits, action) if must_wait else _apply(access, edits, action)
-        if within_quota and any(_takes_room(access, edit) for edit in edits):
+        outcome = _suggest(access, edits, action) if must_wait else _apply(access, edits, action, batch)
+        if within_quota and action != FORGET and any(_takes_room(access, edit) for edit in edits):
             require_room(access.owner)
     return outcome
 
 
-def size_of(state: State | None) -> int:
-    return 0 if state is None else len(json.dumps(state, ensure_ascii=False).encode())
+def _with_identity(edit: Edit) -> Edit:
+    return edit if edit.identity else replace(edit, identity=edit.kind.new_identity(edit.item))
 
 
 def _takes_room(access: Access, edit: Edit) -> bool:
-    # The owner's own cut, such as forgetting a fact, adds a version too, but is a kind of deletion.
-    return edit.after is not None and not (access.is_owner and size_of(edit.after) < size_of(edit.before))
+    # When the owner shortens an item it gains a version too, but that must work in a full account.
+    return edit.after is not None and not (access.is_owner and _length(edit.after) < _length(edit.before))
 
 
-def _apply(access: Access, edits: Sequence[Edit], action: str) -> Outcome:
-    for edit in edits:
-        edit.kind.store(access.owner, edit, author=edit.credit or access.author)
-    changes = _append(access, edits, action)
-    content_changed.send(Change, owner_id=access.owner.pk, items=[edit.item for edit in edits])
+def _length(state: State | None) -> int:
+    return sum(len(str(value)) for value in (state or {}).values())
+
+
+def _apply(access: Access, edits: Sequence[Edit], action: str, batch: uuid.UUID | None) -> Outcome:
+    changes = _new_changes(access, edits, action, batch=batch)
+    for edit, change in zip(edits, changes, strict=True):
+        change.at = edit.kind.store(access.owner, edit, author=edit.credit or access.author).updated_at
+    _append(access, changes)
+    changes_applied.send(Change, owner=access.owner, changes=changes, edits=edits)
+    items = [item for edit in edits for item in (edit.item, edit.moved_from) if item]
+    content_changed.send(Change, owner_id=access.owner.pk, items=items)
     return Outcome("saved", changes)
 
 
 def _suggest(access: Access, edits: Sequence[Edit], action: str) -> Outcome:
-    fingerprint = hashlib.sha256(json.dumps([edit.kind.gist(edit) for edit in edits]).encode()).hexdigest()
+    fingerprint = _hash([edit.kind.fingerprint(edit) for edit in edits])
+    meaning = _hash([edit.kind.meaning(access.owner, edit) for edit in edits])
     own = Suggestion.objects.filter(owner=access.owner, actor=access.author)
-    if earlier := own.filter(fingerprint=fingerprint).exclude(status=Suggestion.Status.ACCEPTED).first():
-        if earlier.status == Suggestion.Status.REJECTED:
-            return Outcome("duplicate", warnings=["The owner has rejected this suggestion. Do not make it again."])
+    waiting = own.filter(status=Suggestion.Status.PENDING)
+    if earlier := waiting.filter(fingerprint=fingerprint).first():
         return Outcome("pending", list(earlier.changes.order_by("pk")), earlier.approval_url)
-    if own.filter(status=Suggestion.Status.PENDING).count() >= settings.ONESELF_OPEN_SUGGESTIONS:
+    if own.filter(Q(fingerprint=fingerprint) | Q(meaning=meaning), status=Suggestion.Status.REJECTED).exists():
+        return Outcome("duplicate", warnings=["The owner has rejected this suggestion. Do not make it again."])
+    if waiting.count() >= settings.ONESELF_OPEN_SUGGESTIONS:
         raise PayloadTooLarge(
             _("This grant already has %(limit)s suggestions waiting. Ask the owner to go through their inbox.")
             % {"limit": settings.ONESELF_OPEN_SUGGESTIONS}
@@ -98,29 +114,61 @@ def _suggest(access: Access, edits: Sequence[Edit], action: str) -> Outcome:
         actor=access.author,
         action=action,
         fingerprint=fingerprint,
+        meaning=meaning,
     )
-    return Outcome("pending", _append(access, edits, action, suggestion), suggestion.approval_url)
+    changes = _new_changes(access, edits, action, suggestion=suggestion)
+    _append(access, changes)
+    return Outcome("pending", changes, suggestion.approval_url)
 
 
-def _append(access: Access, edits: Sequence[Edit], action: str, suggestion: Suggestion | None = None) -> list[Change]:
-    batch = uuid.uuid4()
-    changes = [
-        Change(
+def _hash(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()
+
+
+def _new_changes(
+    access: Access,
+    edits: Sequence[Edit],
+    action: str,
+    *,
+    batch: uuid.UUID | None = None,
+    suggestion: Suggestion | None = None,
+) -> list[Change]:
+    batch, changes = batch or uuid.uuid4(), []
+    for edit in edits:
+        change = Change(
             owner=access.owner,
             actor=access.author,
             action=action,
             batch=batch,
             suggestion=suggestion,
             kind=edit.kind.name,
+            identity=edit.identity,
             item=edit.item,
             source=edit.source,
-            before=edit.before,
-            after=edit.after,
+            moved_from=edit.moved_from,
             version="" if edit.after is None else edit.kind.version(edit.after),
-            size=size_of(edit.after),
+            summary=edit.kind.summarize(edit) if suggestion else None,
         )
-        for edit in edits
-    ]
+        cost = _replay_cost(access.owner, edit, is_suggested=suggestion is not None)
+        store_states(change, before=edit.before, after=edit.after, field=edit.kind.delta_field, replay_cost=cost)
+        changes.append(change)
+    return changes
+
+
+def _replay_cost(owner: User, edit: Edit, *, is_suggested: bool) -> int | None:
+    """That of the item's last change, if the edit starts from its text. A suggester may see only a part of it."""
+    if not edit.kind.delta_field or edit.before is None or not (last := _last_change.first(owner, edit.identity)):
+        return None
+    cost, version = last
+    return None if is_suggested and version != edit.kind.version(edit.before) else cost
+
+
+@compiled
+def _last_change(owner: User, identity: str) -> QuerySet[Change, tuple[int, str]]:
+    changes = Change.objects.applied().filter(owner=owner, identity=identity)
+    return changes.order_by("-pk").values_list("replay_cost", "version")
+
+
+def _append(access: Access, changes: list[Change]) -> None:
     insert(changes)
     charge(access.owner.pk, size=sum(change.size for change in changes))
-    return changes

@@ -1,5 +1,6 @@
 """Accepting and rejecting suggestions. A conflict is shown, never overwritten."""
 
+import uuid
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
@@ -9,21 +10,26 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import Conflict, Refusal
 from accounts.quotas import lock_account
-from contexts.changes.models import Suggestion
+from contexts.changes.form_versions import GONE, FormVersion
+from contexts.changes.models import Change, Suggestion
+from contexts.changes.selectors.history import edit_of
 from contexts.changes.selectors.suggestions import Proposal, get_suggestion, reviews, suggestions, waiting
 from contexts.changes.services.commit import commit
 from contexts.core.access import Access
-from contexts.core.kind import Edit, MergeConflict
+from contexts.core.kind import Edit, MergeConflict, State
 
 ACCEPT, ACCEPT_EDITED = "accept", "accept_edited"
 
 
 @dataclass(frozen=True)
 class Revision:
-    """The owner's own wording for one proposal, and the `Proposal.version` that they were looking at."""
+    """The owner's own wording for one proposal, and the `Proposal.version` that they were looking at.
+
+    For a kind that has no text, it is their decision that the suggestion wins a conflict.
+    """
 
     text: str
-    version: str
+    version: FormVersion
 
 
 def accept(access: Access, *, id: str, revisions: Mapping[int, Revision] | None = None) -> None:
@@ -33,13 +39,18 @@ def accept(access: Access, *, id: str, revisions: Mapping[int, Revision] | None 
     if suggestion.status != Suggestion.Status.PENDING:
         raise Conflict(_("This suggestion has been decided already."))
     (review,) = reviews(access, [suggestion])
-    edits = [_edit(proposal, (revisions or {}).get(proposal.change.pk)) for proposal in review.proposals]
-    if edits == [proposal.edit for proposal in review.proposals] and not review.has_clash:
+    edits = [_edit(access, proposal, (revisions or {}).get(proposal.change.pk)) for proposal in review.proposals]
+    for edit in edits:
+        if edit.before is None and edit.kind.model.objects.filter(owner=access.owner, public_id=edit.item).exists():
+            raise MergeConflict(_("Something else has taken this name."))
+    batch = uuid.uuid4()
+    if edits == [proposal.edit for proposal in review.proposals] and not review.has_conflict:
         # The words are the agent's, so its name goes on them and undoing it takes them back.
-        commit(Access.of_owner(access.owner, actor=suggestion.actor), edits, action=ACCEPT)
+        commit(Access.of_owner(access.owner, actor=suggestion.actor), edits, action=ACCEPT, batch=batch)
     else:
-        commit(access, edits, action=ACCEPT_EDITED)
-    waiting(access).filter(pk=suggestion.pk).update(status=Suggestion.Status.ACCEPTED, decided_at=timezone.now())
+        commit(access, edits, action=ACCEPT_EDITED, batch=batch)
+    accepted = waiting(access).filter(pk=suggestion.pk)
+    accepted.update(status=Suggestion.Status.ACCEPTED, decided_at=timezone.now(), accepted_as=batch)
 
 
 def accept_all(access: Access, *, ids: Iterable[str]) -> tuple[int, list[str]]:
@@ -70,22 +81,54 @@ def reconsider(access: Access, *, id: str) -> None:
         raise Conflict(_("Only a rejected suggestion whose text is still kept can go back to the inbox."))
 
 
-def _edit(proposal: Proposal, revision: Revision | None) -> Edit:
-    text, edit = proposal.text, proposal.edit
-    if revision is None or text is None:
-        if proposal.clash:
-            raise MergeConflict(proposal.clash)
-    elif revision.version != proposal.version:
+def text_to_save(access: Access, proposal: Proposal, revision: Revision) -> str:
+    """What accepting again would save, after the item changed under the owner's hands."""
+    try:
+        return str(_revised(access, proposal, revision)[str(proposal.edit.kind.text_field)])
+    except Refusal:
+        return revision.text
+
+
+def _edit(access: Access, proposal: Proposal, revision: Revision | None) -> Edit:
+    edit, now, text = proposal.edit, proposal.now, proposal.text
+    if revision is None:
+        if proposal.conflict:
+            raise MergeConflict(proposal.conflict)
+        # `with_text` holds the merged text to the limits.
+        return (
+            edit if edit.after is None or text is None else replace(edit, after=edit.kind.with_text(edit.after, text))
+        )
+    if proposal.version != revision.version.base and (proposal.version or GONE) != revision.version.seen:
         raise Conflict(
             _("“%(item)s” changed while you were editing. Your text is kept: compare it, then accept again.")
             % {"item": edit.item}
         )
-    else:
-        text = _with_line_endings_of(text, revision.text)
-    state = (proposal.now.after if proposal.clash else None) or edit.after
-    if state is not None and text is not None:
-        state = edit.kind.with_text(state, text)
-    return replace(proposal.now, after=state)
+    if text is None:
+        return replace(now, after=_suggestion_wins(proposal) if proposal.conflict else edit.after)
+    return replace(now, after=_revised(access, proposal, revision))
+
+
+def _revised(access: Access, proposal: Proposal, revision: Revision) -> State:
+    """The typed text, with whatever was changed elsewhere in the item since its editor opened."""
+    kind, now = proposal.edit.kind, proposal.now
+    state = (now.after if proposal.conflict else None) or proposal.edit.after or {}
+    typed = kind.with_text(state, _with_line_endings_of(proposal.text or "", revision.text))
+    if now.before is None or proposal.version == revision.version.base:
+        return typed
+    base = _state_at(access, now, revision.version.base) if revision.version.base else kind.empty
+    return typed if base is None else kind.merge_states(base=base, ours=now.before, theirs=typed, theirs_wins=True)
+
+
+def _suggestion_wins(proposal: Proposal) -> State | None:
+    edit, now = proposal.edit, proposal.now.before
+    if edit.before is None or edit.after is None or now is None:
+        return edit.after
+    return edit.kind.merge_states(base=edit.before, ours=now, theirs=edit.after, theirs_wins=True)
+
+
+def _state_at(access: Access, item: Edit, version: str) -> State | None:
+    change = Change.objects.applied().filter(owner=access.owner, identity=item.identity, version=version).last()
+    return edit_of(change).after if change else None
 
 
 def _with_line_endings_of(original: str, typed: str) -> str:

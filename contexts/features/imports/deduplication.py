@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from django.utils.translation import gettext as _
 
 from contexts.changes.models import Change
-from contexts.changes.services.undo import REDO, UNDO
 from contexts.core.access import Access
 from contexts.features.imports.models import Import, ImportItem
 from contexts.kinds.files.kind import FILES
+from contexts.kinds.pages.authorship import vouch_for_claims
 from contexts.kinds.pages.models import TimelineEntry
 from contexts.kinds.pages.text import hash_of
 from contexts.kinds.pages.visibility import visible_facts, visible_pages
@@ -37,6 +37,9 @@ def mark_known(job: Import) -> None:
         row.outcome, row.address, row.content = Outcome.KNOWN, address or "", {}
         changed.append(row)
     save_rows(changed, "outcome", "address", "remark", "content")
+    if job.actor:
+        known = job.rows.filter(kind=Kind.FACT, outcome=Outcome.KNOWN).values_list("fingerprint", flat=True)
+        vouch_for_claims(Access.of_owner(job.owner, actor=job.actor), list(known))
 
 
 def save_rows(rows: Iterable[ImportItem], *fields: str) -> None:
@@ -62,19 +65,18 @@ def _held(access: Access) -> dict[tuple[str, ...], str]:
 
 
 def _imported_before(access: Access) -> dict[str, str]:
-    """What earlier imports put on pages that still stand: an edited note, or a fact since forgotten."""
+    """What earlier imports put on pages that are still there, under any name: an edited note, or a forgotten fact."""
     owner = access.owner
-    standing = set(visible_pages(access).values_list("public_id", flat=True))
-    births = Change.objects.applied().filter(owner=owner, kind="page", before__isnull=True)
-    births = births.exclude(action__in=(UNDO, REDO, "restore_page")).order_by("pk")
-    makers = {
-        item: None if undone else actor for item, actor, undone in births.values_list("item", "actor", "undone_by")
-    }
-    actors = dict(Import.objects.filter(owner=owner).values_list("pk", "actor"))
+    names = dict(visible_pages(access).values_list("identity", "public_id"))
+    changes = Change.objects.applied().filter(owner=owner, kind="page")
+    made = changes.filter(action="import").values_list("actor", "item", "identity", "undone_by")
+    pages = {(actor, item): None if undone else names.get(identity) for actor, item, identity, undone in made}
+    # Once a page's first change is purged, only its name is left to go by.
+    older = set(names) - set(changes.filter(before__isnull=True).values_list("identity", flat=True))
+    by_name = {names[identity]: names[identity] for identity in older}
     added = ImportItem.objects.filter(owner=owner, outcome=Outcome.ADDED).exclude(fingerprint="")
     return {
-        fingerprint: address
-        for fingerprint, address, job in added.values_list("fingerprint", "address", "job")
-        # Old history is dropped in time. While it lasts, it tells our page from a later one of the same name.
-        if address in standing and makers.get(address, actors[job]) == actors[job]
+        fingerprint: name
+        for fingerprint, address, actor in added.values_list("fingerprint", "address", "job__actor")
+        if (name := pages.get((actor, address), by_name.get(address)))
     }

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
 from accounts.models import User
 from accounts.object_storage import folder_of
@@ -13,7 +13,7 @@ from contexts.grammar import derive_slug
 from contexts.kinds.files.models import FILE_ID, File
 
 # Raise it when an older OneSelf would misread what this one writes. A new field or folder needs no new version.
-VERSION = 1
+VERSION = 2
 
 MANIFEST = ".oneself/manifest.json"
 README = "README.txt"
@@ -102,8 +102,20 @@ class Credit(Shape):
 
 class Step(Credit):
     action: str = Field(max_length=40)
-    # Null where the item was deleted. For a page it is `{"hash": …}`, and the rest is in its folder of versions.
+    # Null where the item was deleted. A page has its `hash` here in place of its text.
     state: State | None
+
+
+class PageStep(Step):
+    # The page's id after this step.
+    id: str = Field(pattern=r"^[^/#]+/[^/#]+$", max_length=161)
+    # The whole text, or else the edits that lead to it: an offset and a length in bytes, and the text to put there.
+    text: str | None = None
+    edits: list[tuple[NonNegativeInt, NonNegativeInt, str]] = []
+
+
+class HistoryFile(Shape):
+    steps: list[PageStep]
 
 
 class Record(Shape):
@@ -115,5 +127,7 @@ class Record(Shape):
     state: State
     # Oldest first. The last step made the present state.
     history: list[Step]
+    # A page's steps are not in `history` but in these files of its folder of versions, so that old ones stay written.
+    history_files: list[str] = []
     # Who stated each of a page's facts and timeline entries, by their short ids.
     credits: dict[str, Credit] = {}

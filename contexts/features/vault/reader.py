@@ -1,5 +1,6 @@
 """Reads a vault's files. They may have been edited, or made up, so nothing in them is trusted."""
 
+import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -11,12 +12,12 @@ from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from accounts.errors import Invalid, PayloadTooLarge
-from contexts.changes.services.commit import size_of
+from contexts.changes.storage import size_of
 from contexts.core.encoding import NotText, decode_text
 from contexts.core.kind import Kind, State, kinds
 from contexts.core.names import clean_name
 from contexts.features.vault import layout
-from contexts.features.vault.layout import Manifest, Record, Shape, Stamp, Step
+from contexts.features.vault.layout import HistoryFile, Manifest, Record, Shape, Stamp, Step
 from contexts.grammar import derive_slug
 from contexts.kinds.pages.kind import PAGE, page_state
 from contexts.kinds.pages.text import hash_of, read_head
@@ -69,6 +70,8 @@ class Reader:
         """The item's history with whole states, one at a time. A version whose text is gone is passed over."""
         if found.record is None:
             return
+        yield from self._page_steps(found.record)
+        # Other kinds, and pages in format 1, where each version is a whole file.
         present = found.kind.version(found.state)
         for step in found.record.history:
             if step.state is None or found.kind is not PAGE:
@@ -78,6 +81,21 @@ class Reader:
             elif (path := f"{layout.versions_folder(found.record.id)}/{step.state['hash']}") + ".md" in self.paths:
                 rest = json.loads(self.read(f"{path}.json", _STATE_BYTES)) if f"{path}.json" in self.paths else {}
                 yield step, _page_state(self._text(f"{path}.md", step.state["hash"]), rest.get("attached", []))
+
+    def _page_steps(self, record: Record) -> Iterator[tuple[Step, State | None]]:
+        paths = [f"{layout.versions_folder(record.id)}/{name}" for name in dict.fromkeys(record.history_files)]
+        data = bytearray()
+        for step in (step for path in paths if path in self.paths for step in self._shape(path, HistoryFile).steps):
+            if step.text is not None:
+                data = bytearray(step.text.encode())
+            for offset, length, text in reversed(step.edits):
+                data[offset : offset + length] = text.encode()
+            if len(data) > 2 * settings.ONESELF_PAGE_BYTES:
+                raise PayloadTooLarge(_("“%(path)s” holds an item that is too large.") % {"path": record.id})
+            if step.state is None:
+                yield step, None
+            elif hashlib.sha256(data).hexdigest() == step.state["hash"]:
+                yield step, _page_state(data.decode(), step.state.get("attached", []))
 
     def original(self, item: str) -> bytes:
         if item not in self._originals:

@@ -1,13 +1,15 @@
 """Turns rows into the vault's files, for the mirror and the export alike. Call it in a snapshot of the owner."""
 
-import json
+import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from allauth.account.models import EmailAddress
-from django.db.models import Case, F, JSONField, QuerySet, When
+from django.db.models import QuerySet
 
 from accounts.models import Actor, User
 from contexts.changes.models import Change
@@ -17,24 +19,35 @@ from contexts.core.kind import Kind
 from contexts.core.models import Source
 from contexts.core.sql_cache import compiled
 from contexts.features.vault import layout
-from contexts.features.vault.layout import Account, Author, Credit, Manifest, Record, SourceEntry, Step
+from contexts.features.vault.layout import (
+    Account,
+    Author,
+    Credit,
+    HistoryFile,
+    Manifest,
+    PageStep,
+    Record,
+    SourceEntry,
+    Step,
+)
 from contexts.kinds.pages.kind import PAGE
 from contexts.kinds.pages.models import Fact, TimelineEntry
 
 Files = dict[str, bytes]
 
-# Each may be as long as a page.
-VERSIONS_AT_ONCE = 20
+# A write rewrites only the last of a page's history files, so these bound its cost.
+STEPS_A_FILE = 100
+BYTES_A_FILE = 2 * 2**20
 
 
 @dataclass(frozen=True)
 class Copy:
-    """One item as files. A page's earlier texts are only named, since most are in storage already."""
+    """One item as files. A page's history files are only named, since most are in storage already."""
 
     item: str
     files: Files
-    # The change that holds each earlier text, by its hash.
-    earlier: Mapping[str, int] = field(default_factory=dict)
+    # The ids of the changes in each, by the file's name.
+    history: Mapping[str, list[int]] = field(default_factory=dict)
 
 
 class Writer:
@@ -55,46 +68,59 @@ class Writer:
     def copies(self, kind: Kind[Any], items: Collection[str]) -> Iterator[Copy]:
         """Of those of the items that are of this kind and are kept."""
         rows = _kept_of(self.access, list(items), model=kind.model)
-        histories = self._histories([row.public_id for row in rows])
+        histories = {} if kind is PAGE else self._histories([row.public_id for row in rows])
+        history_files = self._history_files([row.identity for row in rows]) if kind is PAGE else {}
         credited = self._credits(rows) if kind is PAGE else {}
         for row in rows:
-            item, state, history = row.public_id, kind.state_of(row), histories[row.public_id]
-            files, earlier = {}, {}
+            item, state, files, history = row.public_id, kind.state_of(row), {}, {}
             if kind is PAGE:
                 files[layout.page_path(item)] = state.pop("markdown").encode()
-                state["hash"] = row.hash
-                earlier = {
-                    step.state["hash"]: pk
-                    for pk, step in history.items()
-                    if step.state and step.state["hash"] != row.hash
-                }
+                state["hash"], history = row.hash, history_files[row.identity]
             record = Record(
                 id=item,
                 source=row.source,
                 created_at=row.created_at,
                 updated_at=row.updated_at,
                 state=state,
-                history=list(history.values()),
+                history=histories.get(item, []),
+                history_files=list(history),
                 credits=credited.get(row.pk, {}),
             )
-            yield Copy(item, {**files, layout.record_path(item): record.as_bytes()}, earlier)
+            yield Copy(item, {**files, layout.record_path(item): record.as_bytes()}, history)
 
-    def versions(self, item: str, changes: Collection[int]) -> Iterator[tuple[str, bytes]]:
-        """Each version's text comes last, so a version whose text is stored is whole."""
-        ordered = sorted(changes)
-        for start in range(0, len(ordered), VERSIONS_AT_ONCE):
-            for version, after in _states(self.owner, item, ordered[start : start + VERSIONS_AT_ONCE]):
-                state = dict(after or {})
-                path, text = f"{layout.versions_folder(item)}/{version}", state.pop("markdown")
-                if state:
-                    yield f"{path}.json", json.dumps(state).encode()
-                yield f"{path}.md", text.encode()
+    def history_files(self, item: str, files: Mapping[str, list[int]]) -> Iterator[tuple[str, bytes]]:
+        for name, changes in files.items():
+            steps = [self._page_step(change) for change in _changes(self.owner, changes)]
+            yield f"{layout.versions_folder(item)}/{name}", HistoryFile(steps=steps).as_bytes()
 
-    def _histories(self, items: list[str]) -> dict[str, dict[int, Step]]:
-        histories: dict[str, dict[int, Step]] = defaultdict(dict)
-        for pk, item, at, actor, action, version, state in _steps(self.owner, items):
-            state = state or ({"hash": version} if version else None)
-            histories[item][pk] = Step(at=at, author=self.authors[actor], action=action, state=state)
+    def _page_step(self, change: Change) -> PageStep:
+        hunks = change.hunks if change.snapshot is None else []
+        return PageStep(
+            at=change.at,
+            author=self.authors[change.actor_id],
+            action=change.action,
+            id=change.item,
+            state=None if change.after is None else {"hash": change.version, **change.after},
+            text=change.snapshot,
+            edits=[(hunk.offset, hunk.end - hunk.offset, hunk.added) for hunk in hunks],
+        )
+
+    def _history_files(self, pages: list[str]) -> dict[str, dict[str, list[int]]]:
+        """A file is named by a hash of its steps and all before them, so an altered one has a new name."""
+        files: dict[str, dict[str, list[int]]] = defaultdict(dict)
+        for page, steps in groupby(_page_steps(self.owner, pages), itemgetter(0)):
+            digest = hashlib.sha256()
+            for number, some in enumerate(_by_file(steps), 1):
+                digest.update(
+                    "".join(f"{version}{at}{self.authors[by].label}" for *_, version, at, by in some).encode()
+                )
+                files[page][f"{number:04}-{digest.hexdigest()[:16]}.json"] = [step[1] for step in some]
+        return files
+
+    def _histories(self, items: list[str]) -> dict[str, list[Step]]:
+        histories = defaultdict(list)
+        for item, at, actor, action, state in _steps(self.owner, items):
+            histories[item].append(Step(at=at, author=self.authors[actor], action=action, state=state))
         return histories
 
     def _credits(self, pages: list[Any]) -> dict[int, dict[str, Credit]]:
@@ -131,17 +157,33 @@ def _sources(access: Access) -> QuerySet[Source]:
     return access.sources()
 
 
+def _by_file(steps: Iterable[Any]) -> Iterator[list[Any]]:
+    some, size = [], 0
+    for step in steps:
+        some.append(step)
+        size += step[2]
+        if len(some) == STEPS_A_FILE or size > BYTES_A_FILE:
+            yield some
+            some, size = [], 0
+    if some:
+        yield some
+
+
 @compiled
-def _states(owner: User, item: str, ids: list[int]) -> QuerySet[Change, Any]:
-    return Change.objects.filter(owner=owner, item=item, id__any=ids).order_by("pk").values_list("version", "after")
+def _changes(owner: User, ids: list[int]) -> QuerySet[Change]:
+    return Change.objects.filter(owner=owner, id__any=ids).order_by("pk")
+
+
+@compiled
+def _page_steps(owner: User, pages: list[str]) -> QuerySet[Change, Any]:
+    changes = Change.objects.applied().filter(owner=owner, identity__any=pages).order_by("identity", "pk")
+    return changes.values_list("identity", "pk", "size", "version", "at", "actor")
 
 
 @compiled
 def _steps(owner: User, items: list[str]) -> QuerySet[Change, Any]:
-    # A page's states stay unread: a busy page has thousands, each as long as the page.
-    small_state = Case(When(kind=PAGE.name, then=None), default=F("after"), output_field=JSONField())
-    changes = Change.objects.applied().filter(owner=owner, item__any=items).order_by("pk")
-    return changes.values_list("pk", "item", "at", "actor", "action", "version", small_state)
+    changes = Change.objects.applied().filter(owner=owner, identity__any=items).order_by("pk")
+    return changes.values_list("item", "at", "actor", "action", "after")
 
 
 @compiled

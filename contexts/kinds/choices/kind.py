@@ -64,7 +64,7 @@ class ChoiceKind(Kind[Choice]):
         ]
         return "\n".join([choice.question, "", *(f"{label}: {value}" for label, value in details if value)])
 
-    def gist(self, edit: Edit) -> list[str]:
+    def fingerprint(self, edit: Edit) -> list[str]:
         """One answer is one suggestion, whenever it is given."""
         answers = [ChoiceState.read(state).answer.choice if state else "" for state in (edit.before, edit.after)]
         return [edit.item, *answers]

@@ -47,7 +47,7 @@ class FileKind(Kind[File]):
     def describe(self, state: State) -> str:
         return f"{state['name']} ({FORMATS[state['media_type']].label}, {state['byte_size']:,} B)"
 
-    def gist(self, edit: Edit) -> list[str]:
+    def fingerprint(self, edit: Edit) -> list[str]:
         subject = edit.source if edit.before is None else edit.item
         return [subject, *(state["sha256"] if state else "" for state in (edit.before, edit.after))]
 

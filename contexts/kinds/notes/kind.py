@@ -77,7 +77,7 @@ class NoteKind(Kind[Note]):
             ]
         return "\n".join([note.content, "", *(f"{label}: {value}" for label, value in details if value)])
 
-    def gist(self, edit: Edit) -> list[str]:
+    def fingerprint(self, edit: Edit) -> list[str]:
         return [edit.source if edit.before is None else edit.item, _timeless(edit.before), _timeless(edit.after)]
 
     def fetch(self, access: Access, id: str) -> Fetched:

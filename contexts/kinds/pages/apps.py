@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models import Sum
 
 
 class PagesConfig(AppConfig):
@@ -7,12 +8,16 @@ class PagesConfig(AppConfig):
     def ready(self) -> None:
         from accounts.signals import time_zone_changed
         from accounts.table_rules import InVault, LeftOut, register_table
+        from contexts.changes.signals import changes_applied
         from contexts.core.kind import register
+        from contexts.kinds.pages.authorship import record_facts
         from contexts.kinds.pages.kind import PAGE, recompute_expiries
-        from contexts.kinds.pages.models import Fact, Link, Page, TimelineEntry
+        from contexts.kinds.pages.models import Fact, FactVersion, Link, Page, TimelineEntry
 
         register(PAGE)
         time_zone_changed.connect(recompute_expiries)
+        changes_applied.connect(record_facts)
         register_table(Page, export=InVault())
+        register_table(FactVersion, export=LeftOut("read again from the page's history"), counts={"bytes": Sum("size")})
         for projection in (Fact, TimelineEntry, Link):
             register_table(projection, export=LeftOut("read again from the page's text"))

@@ -7,6 +7,9 @@ from accounts.models import User
 from contexts import grammar
 from contexts.core.projects import project_name
 
+# Whoever changes one of these becomes the fact's author. Dating, marking or ending a fact does not.
+AUTHORED_FIELDS = ("statement", "entity", "key", "quote", "confidence", "valid_until")
+
 # What agents call the owner when they name an entity anyway.
 _THE_OWNER = frozenset(
     {"", "i", "me", "myself", "self", "owner", "the owner", "user", "the user", "我", "用户", "本人"}
@@ -29,6 +32,18 @@ def slot_of(subject: str, key: str, *, project: str = "") -> str:
 def claim_and_slot(owner: User, fact: grammar.Fact) -> tuple[str, str]:
     subject, project = subject_of(owner, fact.entity), project_name(fact.project)
     return claim_of(subject, fact.statement, project=project), slot_of(subject, fact.key, project=project)
+
+
+def claim_of_fact(owner: User, fact: grammar.Fact) -> str:
+    return claim_and_slot(owner, fact)[0]
+
+
+def slot_of_fact(owner: User, fact: grammar.Fact) -> str:
+    return claim_and_slot(owner, fact)[1]
+
+
+def authored_digest(fact: grammar.Fact) -> str:
+    return _digest(repr([getattr(fact, name) for name in AUTHORED_FIELDS]))
 
 
 def _plain(text: str) -> str:

@@ -14,14 +14,17 @@ from accounts.models import Actor, User
 from accounts.quotas import lock_account
 from accounts.tenancy import owner_scope
 from contexts import grammar
+from contexts.changes import delta
 from contexts.core.access import OWNERS_PAGES, Access, Tier
 from contexts.core.briefing import Request, Section
 from contexts.core.kind import Edit, Kind, MergeConflict, State
 from contexts.core.results import Fetched
 from contexts.kinds.pages.briefing import page_sections
-from contexts.kinds.pages.models import Fact, Page
+from contexts.kinds.pages.deduplication import claim_of_fact
+from contexts.kinds.pages.models import Fact, FactVersion, Page, new_page_identity
 from contexts.kinds.pages.projection import project, reproject, unproject
 from contexts.kinds.pages.selectors.fetch import fetch_page_or_record
+from contexts.kinds.pages.summary import differ_only_in_facts, summarize
 from contexts.kinds.pages.text import hash_of, read, read_head, read_new
 
 _GENERATED_ID = re.compile(r"\bfact_[0-9a-f]{10}\b")
@@ -33,6 +36,10 @@ def page_state(markdown: str, attached: Iterable[str] = ()) -> State:
     return {"markdown": markdown, "attached": files} if files else {"markdown": markdown}
 
 
+def text_of(state: State | None) -> str:
+    return "" if state is None else str(state["markdown"])
+
+
 class PageKind(Kind[Page]):
     name = "page"
     model = Page
@@ -42,10 +49,14 @@ class PageKind(Kind[Page]):
     has_readable_id = True
     is_document = True
     empty = page_state("")
-    text_field = "markdown"
+    text_field = delta_field = "markdown"
+    identity_field = "identity"
 
     def recognises(self, id: str) -> bool:
         return "/" in id
+
+    def new_identity(self, item: str) -> str:
+        return new_page_identity()
 
     def state_of(self, row: Page) -> State:
         return page_state(row.markdown, row.files)
@@ -57,6 +68,10 @@ class PageKind(Kind[Page]):
 
     def clear(self, row: Page) -> None:
         unproject(row)
+
+    def destroy(self, row: Page) -> None:
+        FactVersion.objects.filter(owner_id=row.owner_id, page=row.identity).delete()
+        super().destroy(row)
 
     def describe(self, state: State) -> str:
         """Without the ids that we made up for facts, which say nothing to a reader."""
@@ -80,19 +95,35 @@ class PageKind(Kind[Page]):
     def version(self, state: State) -> str:
         return hash_of(state["markdown"])
 
-    def gist(self, edit: Edit) -> list[str]:
+    def fingerprint(self, edit: Edit) -> list[str]:
+        return [edit.item, *self._changed_lines(edit)]
+
+    def meaning(self, owner: User, edit: Edit) -> list[str]:
+        """For new facts, only what they claim, whatever their page, date or confidence."""
+        old, new = read(text_of(edit.before)), read(text_of(edit.after))
+        gone, added = ({claim_of_fact(owner, fact) for fact in facts} for facts in grammar.changed_facts(old, new))
+        if added - gone and differ_only_in_facts(old, new):
+            return sorted(added - gone)
+        return [edit.item if edit.before is None else edit.identity, *self._changed_lines(edit)]
+
+    def summarize(self, edit: Edit) -> dict[str, Any]:
+        return summarize(text_of(edit.before), None if edit.after is None else text_of(edit.after))
+
+    def _changed_lines(self, edit: Edit) -> list[str]:
         """The lines added and removed, so that a suggestion is still the same after the rest of the page changes."""
-        before, after = (_lines(state) for state in (edit.before, edit.after))
+        hunks = delta.between(text_of(edit.before), text_of(edit.after))
+        before, after = _lines(hunk.removed for hunk in hunks), _lines(hunk.added for hunk in hunks)
         changed = [*(f"-{line}" for line in before - after), *(f"+{line}" for line in after - before)]
-        # Lines that only moved leave nothing above to tell one such edit from another.
-        return [edit.item, *sorted(changed)] if changed else super().gist(edit)
+        # When lines only moved, nothing above tells one such edit from another.
+        return sorted(changed) or super().fingerprint(edit)[1:]
 
     def briefing(self, access: Access, request: Request) -> list[Section]:
         return page_sections(access, request)
 
-    def merge_states(self, *, base: State, ours: State, theirs: State) -> State:
+    def merge_states(self, *, base: State, ours: State, theirs: State, theirs_wins: bool = False) -> State:
+        texts = base["markdown"], ours["markdown"], theirs["markdown"]
         try:
-            markdown = grammar.merge(base["markdown"], ours["markdown"], theirs["markdown"])
+            markdown = _with_added_facts(*texts) or grammar.merge(*texts, theirs_wins=theirs_wins)
             listed = read(markdown).files
         except grammar.GrammarError as error:
             raise MergeConflict(gettext(error.template) % error.params) from error
@@ -110,9 +141,23 @@ class PageKind(Kind[Page]):
 PAGE = PageKind()
 
 
-def _lines(state: State | None) -> Counter[str]:
-    text = _GENERATED_ID.sub("", state["markdown"]) if state else ""
-    return Counter(line for line in text.splitlines() if line.strip())
+def _lines(texts: Iterable[str]) -> Counter[str]:
+    """Without what differs each time the same fact is suggested: a random id, and the day."""
+    lines = (line for text in texts for line in _GENERATED_ID.sub("", text).splitlines())
+    return Counter(line for line in lines if line.strip() and not line.startswith("  since: "))
+
+
+def _with_added_facts(base: str, ours: str, theirs: str) -> str:
+    """The merge, without reading whole pages, if all that `theirs` did is add facts with no key. Otherwise empty."""
+    old, mine, new = read(base), read(ours), read(theirs)
+    gone, added = grammar.changed_facts(old, new)
+    if gone or not added or any(fact.key or fact.ended or fact.id in mine.facts_by_id for fact in added):
+        return ""
+    texts = list(grammar.fact_texts(new, {fact.id for fact in added}).values())
+    if grammar.add_facts(base, current=texts) != theirs:
+        return ""
+    merged = grammar.add_facts(ours, current=texts)
+    return merged if all(read(merged).facts_by_id.get(fact.id) == fact for fact in added) else ""
 
 
 def recompute_expiries(*, owner: User, **_signal: Any) -> None:

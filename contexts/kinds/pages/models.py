@@ -1,4 +1,4 @@
-"""A page's text is the truth. Every other column and table here is read from it, by `projection`."""
+"""A page's text is the truth. `projection` reads the other tables from it, apart from `FactVersion`."""
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -6,11 +6,18 @@ from django.utils import timezone
 
 from accounts.models import Actor
 from accounts.tenancy import OwnedModel, RowPolicy
-from contexts.core.items import Item, SourcedModel
+from contexts.changes.models import Change
+from contexts.core.items import Item, SourcedModel, random_id
 from contexts.core.sql_cache import Clock
 
 
+def new_page_identity() -> str:
+    return random_id("page")
+
+
 class Page(Item):
+    # Stays through every move. A new page under an old name has another.
+    identity = models.CharField(max_length=40, default=new_page_identity)
     slug = models.CharField(max_length=80)
     markdown = models.TextField()
     hash = models.CharField(max_length=64)
@@ -30,8 +37,18 @@ class Page(Item):
     projection_key = models.CharField(max_length=64, blank=True)
 
     class Meta:
-        constraints = [RowPolicy(), models.UniqueConstraint(fields=["owner", "public_id"], name="page_unique")]
-        indexes = [models.Index(fields=["owner", "updated_at"], name="page_by_time")]
+        constraints = [
+            RowPolicy(),
+            models.UniqueConstraint(fields=["owner", "identity"], name="page_identity_unique"),
+            # Pages in the trash may share a name.
+            models.UniqueConstraint(
+                fields=["owner", "public_id"], condition=models.Q(deleted_at=None), name="page_name_unique"
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["owner", "public_id"], name="page_by_name"),
+            models.Index(fields=["owner", "updated_at"], name="page_by_time"),
+        ]
 
 
 class Record(SourcedModel):
@@ -114,6 +131,42 @@ class Fact(Record):
     @property
     def is_expired(self) -> bool:
         return self.expires_at is not None and self.expires_at <= timezone.now()
+
+
+class FactVersion(OwnedModel):
+    """One wording of a fact on one page, from the change that added it to the change that removed it."""
+
+    # The fact's identity, shared by all its versions on every page, and by the past values of its key.
+    fact = models.UUIDField()
+    # The page's identity.
+    page = models.CharField(max_length=40)
+    short_id = models.CharField(max_length=80)
+    statement = models.TextField()
+    # Its lines in the page.
+    text = models.TextField()
+    is_past = models.BooleanField(default=False)
+    # As in `Fact`. The digest is of the fields that its author answers for.
+    claim = models.CharField(max_length=32)
+    slot = models.CharField(max_length=32, blank=True)
+    digest = models.CharField(max_length=32)
+    author = models.ForeignKey(Actor, models.SET_NULL, null=True, related_name="+", db_index=False)
+    stated_at = models.DateTimeField()
+    # The other actors who have said the same or confirmed it.
+    vouched_by = ArrayField(models.BigIntegerField(), default=list)
+    # Null once that change is purged.
+    added_by = models.ForeignKey(Change, models.SET_NULL, null=True, related_name="+")
+    # Null while the page holds it. Moving the page to the trash removes it too.
+    removed_by = models.ForeignKey(Change, models.CASCADE, null=True, related_name="+")
+    # The bytes charged to the account for it.
+    size = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [RowPolicy()]
+        indexes = [
+            models.Index(fields=["owner", "fact"], name="fact_version_by_fact"),
+            models.Index(fields=["owner", "page", "short_id"], name="fact_version_by_id"),
+            models.Index(fields=["owner", "claim"], name="fact_version_by_claim"),
+        ]
 
 
 class TimelineEntry(Record):

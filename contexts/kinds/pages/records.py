@@ -12,14 +12,11 @@ from contexts.core.access import Tier
 from contexts.core.projects import project_name
 from contexts.core.sql_cache import compiled
 from contexts.core.sql_cache.save import insert, save
-from contexts.kinds.pages.deduplication import claim_and_slot, subject_of
+from contexts.kinds.pages.deduplication import AUTHORED_FIELDS, claim_and_slot, subject_of
 from contexts.kinds.pages.models import Fact, Page, Record, TimelineEntry
 from contexts.kinds.pages.text import expiry_of
 
 RecordT = TypeVar("RecordT", bound=Record)
-
-# Whoever changes one of these becomes the fact's author. Dating, marking or ending a fact does not.
-_AUTHORED = ("statement", "entity", "key", "quote", "confidence", "valid_until")
 
 
 def sync_facts(
@@ -37,7 +34,7 @@ def sync_facts(
         earlier = stored.get(row.public_id) or stored.get(f"{page.public_id}#{fact.was}")
         if earlier and (author is None or earlier.statement == row.statement):
             row.since = fact.since or earlier.since
-            if author is None or all(getattr(earlier, name) == getattr(row, name) for name in _AUTHORED):
+            if author is None or all(getattr(earlier, name) == getattr(row, name) for name in AUTHORED_FIELDS):
                 row.author_id, row.stated_at = earlier.author_id, earlier.stated_at
         rows.append(row)
     _write(rows, stored)

@@ -1,38 +1,45 @@
-"""Erasing a whole page, note, choice or file, whether it is live or in the trash."""
+"""Erasing a whole page, note, choice or file, whether it is live or in the trash, or the text of a suggestion."""
 
-from typing import Any
+from django.db.models import Exists, OuterRef
 
-from django.db.models import QuerySet
-
-from accounts.quotas import lock_account
+from accounts.quotas import lock_account, recount
 from contexts.changes.models import Change
+from contexts.changes.selectors.suggestions import get_suggestion
+from contexts.changes.services.history import drop_changes
 from contexts.changes.services.purge import destroy_items
+from contexts.changes.signals import content_changed
 from contexts.core.access import Access
-from contexts.core.kind import State, kind_of, no_such_item
-from contexts.kinds.pages.selectors.moves import former_names
-
-
-def history_of(access: Access, *, id: str) -> QuerySet[Change]:
-    """Versions and suggested changes alike."""
-    access.require_owner()
-    return Change.objects.filter(owner=access.owner, item=id)
-
-
-def last_state(access: Access, *, id: str) -> State:
-    """What the item says or last said. One that was only ever suggested has no row, but has words to erase."""
-    access.require_owner()
-    kind = kind_of(id)
-    row: Any = kind.model.with_deleted.filter(owner=access.owner, public_id=id).first()
-    if row is not None:
-        return kind.state_of(row)
-    suggested = history_of(access, id=id).filter(after__isnull=False).last()
-    if suggested is None or suggested.after is None:
-        raise no_such_item(id)
-    return dict(suggested.after)
+from contexts.features.erase.selectors import find_item
+from contexts.features.erase.services.facts import erase_versions
+from contexts.kinds.pages.models import FactVersion
 
 
 def erase_item(access: Access, *, id: str) -> None:
     lock_account(access.owner)
-    last_state(access, id=id)
-    # A move leaves the page's text in the trash under its old name.
-    destroy_items(access.owner, kind_of(id), [id, *former_names(access.owner, id)])
+    item = find_item(access, id=id)
+    earlier = _versions_before_moving_to(access, item.identity)
+    destroy_items(access.owner, item.kind, [item.identity])
+    # A page that was suggested under its name has an identity of its own.
+    suggested = Change.objects.filter(owner=access.owner, item=item.id, suggestion__isnull=False, before__isnull=True)
+    drop_changes(access.owner, suggested)
+    erase_versions(access, earlier)
+    recount(access.owner)
+
+
+def erase_suggestion(access: Access, *, id: str) -> None:
+    """What accepting it saved stays. A rejected one still does not come back."""
+    lock_account(access.owner)
+    changes = get_suggestion(access, id=id).changes.all()
+    items = list(changes.values_list("item", flat=True))
+    drop_changes(access.owner, changes)
+    content_changed.send(Change, owner_id=access.owner.pk, items=items)
+
+
+def _versions_before_moving_to(access: Access, page: str) -> list[FactVersion]:
+    """What other pages' histories hold of the facts whose last place was this page."""
+    own = FactVersion.objects.filter(owner=access.owner)
+    same_fact = own.filter(fact=OuterRef("fact")).exclude(page=page)
+    last_here = own.filter(
+        ~Exists(same_fact.filter(pk__gt=OuterRef("pk"))), ~Exists(same_fact.filter(removed_by=None)), page=page
+    )
+    return list(own.filter(fact__in=last_here.values("fact")).exclude(page=page))

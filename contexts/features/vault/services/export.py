@@ -59,7 +59,7 @@ def _write_snapshot(archive: zipfile.ZipFile, owner: User) -> list[tuple[str, st
         items = list(writer.kept(kind).values_list("public_id", flat=True))
         for start in range(0, len(items), _BATCH):
             for copy in writer.copies(kind, items[start : start + _BATCH]):
-                for files in (copy.files.items(), writer.versions(copy.item, list(copy.earlier.values()))):
+                for files in (copy.files.items(), writer.history_files(copy.item, copy.history)):
                     for path, data in files:
                         _write(archive, path, data)
     folder = object_storage.folder_of(owner)

@@ -96,13 +96,12 @@ def _store(writer: Writer, folder: str, copy: Copy) -> None:
     """In an order that leaves something whole to restore wherever it stops."""
     versions = f"{folder}/{layout.versions_folder(copy.item)}"
     stored = object_storage.contents(versions) if kind_of(copy.item) is PAGE else {}
-    missing = [change for version, change in copy.earlier.items() if f"{version}.md" not in stored]
-    for files in (writer.versions(copy.item, missing), copy.files.items()):
+    missing = {name: changes for name, changes in copy.history.items() if name not in stored}
+    for files in (writer.history_files(copy.item, missing), copy.files.items()):
         for path, data in files:
             object_storage.put(f"{folder}/{path}", data)
-    for name in stored:
-        if name.partition(".")[0] not in copy.earlier:
-            object_storage.remove(f"{versions}/{name}")
+    for name in stored.keys() - copy.history.keys():
+        object_storage.remove(f"{versions}/{name}")
 
 
 def _remove(folder: str, item: str) -> None:

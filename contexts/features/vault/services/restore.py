@@ -13,7 +13,9 @@ from accounts.errors import Conflict, Refusal, Unavailable
 from accounts.quotas import lock_account
 from contexts.changes.models import Change
 from contexts.changes.services.commit import commit
+from contexts.changes.signals import content_changed
 from contexts.core.access import Access, Tier
+from contexts.core.items import Item
 from contexts.core.kind import Edit, kinds
 from contexts.core.models import Source
 from contexts.core.results import Status
@@ -134,18 +136,16 @@ class Vault:
     def _save(self, access: Access, found: Found) -> None:
         if found.kind is PAGE and not self.is_rebuild:
             read_new(found.state["markdown"])
-        history = History(access, found)
-        last = None
         # An item that comes back from this account's own trash has its history already.
-        if not _has_been(access, found, found.item):
-            last = history.append_all_but_last(self.reader.steps(found), within_quota=not self.is_rebuild)
-        # In an import the last step is the import's own, from nothing, so that undoing it removes the item.
-        edit = Edit(found.kind, found.item, found.source, None, found.state)
-        if self.is_rebuild and last:
-            author = replace(access, actor=history.actor(last.author))
-            (change,) = commit(author, [edit], action=last.action, within_quota=False).changes
-            Change.objects.filter(pk=change.pk).update(at=last.at, before=history.previous)
+        trashed = _earlier_copy(access, found, found.item)
+        identity = found.kind.unchanged(trashed).identity if trashed else found.kind.new_identity(found.item)
+        history = History(access, found, identity=identity, within_quota=not self.is_rebuild)
+        edit = Edit(found.kind, found.item, found.source, None, found.state, identity=identity)
+        if not trashed and history.append(self.reader.steps(found), with_present=self.is_rebuild):
+            found.kind.store(access.owner, edit, author=access.author)
+            content_changed.send(Change, owner_id=access.owner.pk, items=[found.item])
         else:
+            # The last step is the import's own, from nothing, so that undoing it removes the item.
             commit(access, [edit], action="import", within_quota=not self.is_rebuild)
         history.restore_dates_and_credits()
 
@@ -157,19 +157,21 @@ def _place_for(access: Access, found: Found) -> tuple[str, bool]:
         if number > 1:
             source, _slash, slug = item.partition("/")
             item = f"{source}/{derive_slug(slug[:45])}-{number}"
+        if (earlier := _earlier_copy(access, found, item)) and earlier.deleted_at is None:
+            return earlier.public_id, True
         if not found.kind.model.objects.filter(owner=access.owner, public_id=item).exists():
             return item, False
-        if _has_been(access, found, item):
-            return item, True
         if found.kind is not PAGE:
             break
     raise _taken()
 
 
-def _has_been(access: Access, found: Found, item: str) -> bool:
-    """Whether the item has had this state, so that importing again adds nothing even after an edit."""
-    changes = Change.objects.applied().filter(owner=access.owner, item=item)
-    return changes.filter(version=found.kind.version(found.state)).exists()
+def _earlier_copy(access: Access, found: Found, item: str) -> Item | None:
+    """The item that has had this state under this id, so that importing again adds nothing after an edit or a move."""
+    changes = Change.objects.applied().filter(owner=access.owner, item=item, version=found.kind.version(found.state))
+    rows = found.kind.with_identities(access.owner, list(changes.values_list("identity", flat=True)))
+    copy: Item | None = rows.order_by("-deleted_at").first()
+    return copy
 
 
 def _taken() -> Conflict:

@@ -30,4 +30,4 @@ def set_attached(access: Access, *, id: str, page: str, attached: bool) -> None:
     state = draft.edit_to(markdown).after or {}
     if attached and id not in state.get("attached", []):
         state = {**state, "attached": [*state.get("attached", []), id]}
-    draft.save_state(state, action="attach_file" if attached else "detach_file")
+    draft.commit(draft.edit_to_state(state), action="attach_file" if attached else "detach_file")

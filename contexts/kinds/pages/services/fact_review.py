@@ -13,6 +13,7 @@ from contexts import grammar
 from contexts.changes.services.commit import commit
 from contexts.core.access import PROFILE, Access
 from contexts.core.names import grammar_refusals
+from contexts.kinds.pages.authorship import take_authorship
 from contexts.kinds.pages.models import Fact
 from contexts.kinds.pages.selectors.fact_review import CERTAIN, is_due, require_fact
 from contexts.kinds.pages.services.fact_edits import FactEdits, default_page
@@ -30,7 +31,9 @@ def confirm_fact(access: Access, *, id: str) -> Fact:
     _rewrite(access, fact, action="confirm_fact", confidence=CERTAIN, **renewal)
     # An agent may have claimed certainty already, and then the text does not change.
     visible_facts(access).filter(public_id=id).update(author=access.author, stated_at=timezone.now())
-    return require_fact(access, id)
+    confirmed = require_fact(access, id)
+    take_authorship(access, confirmed)
+    return confirmed
 
 
 def correct_fact(access: Access, *, id: str, statement: str, entity: str, key: str, valid_until: str) -> None:
@@ -97,7 +100,6 @@ def move_fact(access: Access, *, id: str, to: str) -> None:
     with grammar_refusals():
         texts = grammar.remove_fact(origin.text, fact.short_id), grammar.add_fact(there, moving)
     commit(access, [origin.edit_to(texts[0]), target.edit_to(texts[1])], action="move_fact")
-    visible_facts(access).filter(public_id=f"{to}#{moving.id}").update(author=fact.author_id, stated_at=fact.stated_at)
 
 
 def _locked(access: Access, id: str) -> Fact:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from contexts import grammar
 from contexts.core.access import PROFILE, Tier
 from contexts.core.results import Seen
+from contexts.kinds.pages.authorship import vouch_for
 from contexts.kinds.pages.deduplication import claim_and_slot
 from contexts.kinds.pages.models import Fact
 from contexts.kinds.pages.selectors.facts import facts_like
@@ -130,6 +131,7 @@ def _repeat(edits: FactEdits, old: Fact, new: grammar.Fact, *, slot: str, has_ow
         or new.topic not in ("", old.topic)
         or slot not in ("", old.slot)
     ):
+        vouch_for(edits.access, old)
         return old.public_id
     renewed = replace(
         new,

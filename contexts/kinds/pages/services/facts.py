@@ -18,7 +18,7 @@ from contexts.kinds.pages.services.fact_destination import Default, Destination,
 from contexts.kinds.pages.services.fact_edits import DEFAULT_SLUG, FactEdits
 from contexts.kinds.pages.services.fact_succession import Succession, record_fact
 from contexts.kinds.pages.services.pages import PageWritten
-from contexts.kinds.pages.text import read, today
+from contexts.kinds.pages.text import today
 from contexts.search.ranking import related
 from contexts.search.topics import Topic
 
@@ -183,7 +183,7 @@ def _suggested_id(outcome: Outcome, fact: grammar.Fact, id: str) -> str:
     """A repeated suggestion answers with the id that it was given the first time."""
     item = id.partition("#")[0]
     for change in outcome.changes:
-        if change.item == item and change.after:
-            same = (one for one in read(change.after["markdown"]).facts if one.statement == fact.statement)
-            return next((f"{item}#{one.id}" for one in same), id)
+        if change.item == item and change.summary:
+            same = (one for one in change.summary["added"] if one["statement"] == fact.statement and not one["ended"])
+            return next((f"{item}#{one['id']}" for one in same), id)
     return id

@@ -1,21 +1,22 @@
-"""Giving a page another name or source. It is one commit: the old page goes, the new one comes, links follow."""
+"""Giving a page another name or source. It keeps its identity, and links to it follow in the same commit."""
+
+from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
 from accounts.errors import Conflict
 from accounts.models import User
 from contexts import grammar
-from contexts.changes.models import Change
 from contexts.changes.services.commit import commit
 from contexts.core.access import Access
 from contexts.core.names import grammar_refusals
 from contexts.kinds.pages.kind import page_state
-from contexts.kinds.pages.models import Fact, Link, TimelineEntry
-from contexts.kinds.pages.records import RecordT
-from contexts.kinds.pages.selectors.moves import MOVE_PAGE
+from contexts.kinds.pages.models import Link, TimelineEntry
 from contexts.kinds.pages.services.pages import Draft
 from contexts.kinds.pages.text import read
 from contexts.kinds.pages.visibility import no_such_page, visible_pages
+
+MOVE_PAGE = "move_page"
 
 
 def move_page(access: Access, *, item: str, to: str) -> int:
@@ -36,18 +37,14 @@ def move_page(access: Access, *, item: str, to: str) -> int:
     linking = [draft for draft in linking if draft.item != item]
     with grammar_refusals():
         text = old.text if new.source == old.source else _with_full_links(old.text, old.source)
+        state = page_state(_relinked(text, item, to, new.source), old.page.files)
         edits = [
-            new.edit_to_state(page_state(_relinked(text, item, to, new.source), old.page.files)),
-            old.edit_to_state(None),
+            replace(old.edit_to_state(state), item=to, source=new.source, moved_from=item),
             *(draft.edit_to(_relinked(draft.text, item, to, draft.source)) for draft in linking),
         ]
-    # Whoever may write to a source may read its history, so earlier versions never cross into another.
-    if new.source == old.source:
-        Change.objects.applied().filter(owner=access.owner, item=item).exclude(action=MOVE_PAGE).update(item=to)
-    facts, entries = list(Fact.with_past.filter(page=old.page)), list(old.page.timelineentry_set.all())
+    entries = list(old.page.timelineentry_set.all())
     commit(access, edits, action=MOVE_PAGE)
-    _keep_authors(access.owner, Fact, facts, to)
-    _keep_authors(access.owner, TimelineEntry, entries, to)
+    _keep_authors(access.owner, entries, to)
     return len(linking)
 
 
@@ -64,9 +61,9 @@ def _with_full_links(text: str, source: str) -> str:
     return text
 
 
-def _keep_authors(owner: User, model: type[RecordT], earlier: list[RecordT], item: str) -> None:
-    by_id = {f"{item}#{record.short_id}": record for record in earlier}
-    rows = list(model._base_manager.filter(owner=owner, public_id__in=by_id))
+def _keep_authors(owner: User, earlier: list[TimelineEntry], item: str) -> None:
+    by_id = {f"{item}#{entry.short_id}": entry for entry in earlier}
+    rows = list(TimelineEntry.objects.filter(owner=owner, public_id__in=by_id))
     for row in rows:
         row.author_id, row.stated_at = by_id[row.public_id].author_id, by_id[row.public_id].stated_at
-    model._base_manager.bulk_update(rows, ["author", "stated_at"], batch_size=1000)
+    TimelineEntry.objects.bulk_update(rows, ["author", "stated_at"], batch_size=1000)

@@ -1,7 +1,7 @@
 """Every write to a page: open a `Draft`, give it new text, and commit its edit."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from django.conf import settings
@@ -97,15 +97,18 @@ class Draft:
         return self.edit_to_state(page_state(markdown, self._attached(read_new(markdown).files)))
 
     def edit_to_state(self, state: State | None) -> Edit:
-        return Edit(PAGE, self.item, self.source, PAGE.state_of(self.page) if self.page else None, state)
+        return (
+            replace(PAGE.unchanged(self.page), after=state)
+            if self.page
+            else Edit(PAGE, self.item, self.source, None, state)
+        )
 
     def save(self, markdown: str, *, action: str) -> PageWritten:
         edit = self.edit_to(markdown)
         outcome = commit(self.access, [edit], action=action)
         return PageWritten(**outcome.as_fields(*read(markdown).warnings), **self.name_and_hash(edit, outcome))
 
-    def save_state(self, state: State | None, *, action: str) -> PageWritten:
-        edit = self.edit_to_state(state)
+    def commit(self, edit: Edit, *, action: str) -> PageWritten:
         outcome = commit(self.access, [edit], action=action)
         return PageWritten(**outcome.as_fields(), **self.name_and_hash(edit, outcome))
 
@@ -187,7 +190,7 @@ def delete_page(access: Access, *, source: str, slug: str) -> PageWritten:
     draft = Draft.open(access, page_id(source, slug))
     if draft.page is None:
         raise no_such_page(draft.item)
-    return draft.save_state(None, action="delete_page")
+    return draft.commit(draft.edit_to_state(None), action="delete_page")
 
 
 def _require_safe_overwrite(draft: Draft, markdown: str, hash: str | None) -> None:

@@ -14,10 +14,11 @@ from accounts.pagination import paginate
 from contexts.changes.diff import DiffLine, diff_lines
 from contexts.changes.display import ShownEdit, show
 from contexts.changes.emails import set_daily_email
+from contexts.changes.form_versions import GONE, FormVersion
 from contexts.changes.models import Suggestion
 from contexts.changes.selectors.activity import other_actors
 from contexts.changes.selectors.suggestions import Proposal, get_suggestion, reviews, suggestions, waiting
-from contexts.changes.services.suggestions import Revision, accept, accept_all, reject_all
+from contexts.changes.services.suggestions import Revision, accept, accept_all, reject_all, text_to_save
 from contexts.changes.services.suggestions import reconsider as reconsider_suggestion
 from contexts.core.access import Access
 from contexts.core.arguments import require_storable
@@ -35,13 +36,14 @@ class Part:
     proposal: Proposal
     shown: ShownEdit
     text: str | None
+    version: FormVersion
     # From the item as it is now to the typed text, when the item changed under the owner's hands.
     comparison: list[DiffLine] | None = None
 
     @property
     def offered(self) -> str:
-        """Tells an editor that was left alone from one that was typed in. After a clash, either is a decision."""
-        return "" if self.proposal.clash else _digest(self.proposal.text or "")
+        """Tells an editor that was left alone from one that was typed in. After a conflict, either is a decision."""
+        return "" if self.proposal.conflict else _digest(self.proposal.text or "")
 
 
 @owner_view
@@ -106,7 +108,7 @@ def suggestion(request: HttpRequest, access: Access, id: str) -> HttpResponseBas
             messages.success(request, _("Accepted."))
             return redirect("changes:inbox")
     (review,) = reviews(access, [found])
-    parts = [_part(proposal, revisions.get(proposal.change.pk)) for proposal in review.proposals]
+    parts = [_part(access, proposal, revisions.get(proposal.change.pk)) for proposal in review.proposals]
     context = {"suggestion": found, "review": review, "parts": parts, "refusal": refusal}
     return render(request, "changes/suggestion.html", context, status=refusal.status if refusal else 200)
 
@@ -130,7 +132,9 @@ def daily_email(request: HttpRequest, access: Access) -> HttpResponseBase:
 def _revisions(request: HttpRequest) -> dict[int, Revision]:
     numbers = (name.removeprefix("text-") for name in request.POST if name.startswith("text-"))
     return {
-        int(number): Revision(request.POST[f"text-{number}"], request.POST.get(f"version-{number}", ""))
+        int(number): Revision(
+            request.POST[f"text-{number}"], FormVersion.read(request.POST.get(f"version-{number}", ""))
+        )
         for number in numbers
         if number.isdecimal() and len(number) < 20
         if _digest(request.POST[f"text-{number}"]) != request.POST.get(f"offered-{number}")
@@ -141,8 +145,15 @@ def _digest(text: str) -> str:
     return hashlib.sha256("\n".join(text.splitlines()).encode()).hexdigest()
 
 
-def _part(proposal: Proposal, revision: Revision | None) -> Part:
-    part = Part(proposal, show(proposal.edit), revision.text if revision else proposal.text)
-    if revision and revision.version != proposal.version:
-        return replace(part, comparison=diff_lines(proposal.current_text, revision.text))
-    return part
+def _part(access: Access, proposal: Proposal, revision: Revision | None) -> Part:
+    part = Part(proposal, show(proposal.edit), proposal.text, FormVersion(proposal.version))
+    if revision is None or proposal.text is None:
+        return part
+    if revision.version.base == proposal.version:
+        return replace(part, text=revision.text)
+    return replace(
+        part,
+        text=revision.text,
+        version=FormVersion(revision.version.base, proposal.version or GONE),
+        comparison=diff_lines(proposal.current_text, text_to_save(access, proposal, revision)),
+    )

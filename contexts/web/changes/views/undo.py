@@ -11,16 +11,20 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from accounts.pagination import paginate
-from contexts.changes.display import name_items, show
-from contexts.changes.selectors.activity import changes_by_others, deeds, other_actors
+from contexts.changes.display import name_identities, show
+from contexts.changes.selectors.activity import activity_entries, changes_by_others, other_actors
 from contexts.changes.selectors.suggestions import waiting
-from contexts.changes.services import undo
 from contexts.core.access import Access
+from contexts.core.states import shortened
+from contexts.features.undo import selectors, services
+from contexts.features.undo.plan import plan_undo
+from contexts.features.undo.results import Undone
 from contexts.web.changes.forms import AgentFilter, SinceForm
 from contexts.web.decorators import owner_view, redirect_back
 
 ROWS_A_PAGE = 20
 UNDOS_OFFERED = 5
+MOST_NAMED = 10
 
 
 @owner_view
@@ -30,7 +34,7 @@ def activity(request: HttpRequest, access: Access) -> HttpResponseBase:
     if agent := form.is_valid() and form.cleaned_data["agent"]:
         changes = changes.filter(actor=agent)
     paged = paginate(request, changes, size=ROWS_A_PAGE)
-    context = {"paged": paged, "deeds": deeds(access, paged, most_lines=8), "form": form, "agent": agent}
+    context = {"paged": paged, "entries": activity_entries(access, paged, most_lines=8), "form": form, "agent": agent}
     return render(request, "changes/activity.html", context)
 
 
@@ -38,11 +42,18 @@ def activity(request: HttpRequest, access: Access) -> HttpResponseBase:
 def change(request: HttpRequest, access: Access, number: int) -> HttpResponseBase:
     found = get_object_or_404(changes_by_others(access), pk=number)
     if request.method == "POST":
-        _report(request, undo.undo(access, changes=undo.standing_changes(access).filter(pk=found.pk)))
+        _report(request, services.undo(access, changes=selectors.changes_in_force(access).filter(pk=found.pk)))
         return redirect("changes:change", number)
-    (deed,) = deeds(access, [found], most_lines=None)
-    can_redo = found.undone_by and undo.standing_changes(access).filter(batch=found.undone_by).exists()
-    return render(request, "changes/change.html", {"deed": deed, "change": found, "can_redo": can_redo})
+    (entry,) = activity_entries(access, [found], most_lines=None)
+    in_force = selectors.changes_in_force(access)
+    plans = plan_undo(access, changes=in_force.filter(pk=found.pk), identities=[found.identity])
+    context = {
+        "entry": entry,
+        "change": found,
+        "left": [one for plan in plans for one in plan.left],
+        "redone_items": in_force.filter(batch=found.undone_by).count() if found.undone_by else 0,
+    }
+    return render(request, "changes/change.html", context)
 
 
 @owner_view
@@ -53,19 +64,20 @@ def undo_agent(request: HttpRequest, access: Access, number: int) -> HttpRespons
     if not form.is_valid():
         return render(request, "changes/undo.html", context, status=400)
     if request.method == "POST":
-        _report(request, undo.undo_actor(access, actor=actor, since=form.moment))
+        _report(request, services.undo_actor(access, actor=actor, since=form.moment))
         return redirect(request.get_full_path())
-    changes = undo.changes_by(access, actor=actor, since=form.moment)
-    paged = paginate(request, undo.items_of(changes), size=ROWS_A_PAGE)
-    names = name_items(access, paged)
+    changes = selectors.changes_by(access, actor=actor, since=form.moment)
+    paged = paginate(request, selectors.identities_of(changes), size=ROWS_A_PAGE)
+    plans = plan_undo(access, changes=changes, identities=paged, voucher=None if form.moment else actor)
+    names = name_identities(access, {plan.edit.identity: plan.edit.item for plan in plans})
     sources = access.sources().filter(created_by=actor).values_list("name", flat=True)
-    undos = undo.undos_of(access, actor=actor).values("batch").annotate(when=Max("at"), count=Count("pk"))
+    undos = selectors.undos_of(access, actor=actor).values("batch").annotate(when=Max("at"), count=Count("pk"))
     context |= {
         "paged": paged,
         "count": changes.count(),
         "rows": [
-            (reversal, show(reversal.edit, context=1, most=14), names[reversal.edit.item].path)
-            for reversal in undo.reversals(access, changes=changes, items=paged)
+            (plan, show(plan.edit, context=1, most=14), names[plan.edit.identity].path, plan.left[:MOST_NAMED])
+            for plan in plans
         ],
         "sources": sources.filter(created_at__gte=form.moment) if form.moment else sources,
         "waiting": waiting(access).filter(actor=actor).count(),
@@ -77,7 +89,7 @@ def undo_agent(request: HttpRequest, access: Access, number: int) -> HttpRespons
 @require_POST
 @owner_view
 def redo(request: HttpRequest, access: Access, batch: UUID) -> HttpResponseBase:
-    _report(request, undo.redo(access, batch=batch), is_redo=True)
+    _report(request, services.redo(access, batch=batch), is_redo=True)
     return redirect_back(request)
 
 
@@ -87,7 +99,7 @@ def _spans() -> list[tuple[str, str]]:
     return [(label, f"{timezone.localtime(now - timedelta(hours=hours)):%Y-%m-%dT%H:%M}") for label, hours in spans]
 
 
-def _report(request: HttpRequest, undone: undo.Undone, *, is_redo: bool = False) -> None:
+def _report(request: HttpRequest, undone: Undone, *, is_redo: bool = False) -> None:
     if undone.changed and is_redo:
         messages.success(request, _("The undo is taken back."))
     elif undone.changed:
@@ -95,7 +107,15 @@ def _report(request: HttpRequest, undone: undo.Undone, *, is_redo: bool = False)
         messages.success(request, done % {"count": undone.changed})
     elif not undone.left:
         messages.info(request, _("Nothing of it was left to undo."))
-    if undone.left:
-        items = ", ".join(undone.left[:10]) + ("…" if undone.left[10:] else "")
-        left = _("Some changes cannot be separated from later ones, and were left in: %(items)s")
-        messages.warning(request, left % {"items": items})
+    parts = list(dict.fromkeys((one.item, one.statement, one.reason) for one in undone.details))
+    for item, statement, reason in parts[:MOST_NAMED]:
+        said = (
+            _("“%(fact)s” is left as it is in %(item)s. %(reason)s")
+            if statement
+            else _("A change is left in %(item)s. %(reason)s")
+        )
+        messages.warning(request, said % {"fact": shortened(statement, 120), "item": item, "reason": reason})
+    if more := len(parts[MOST_NAMED:]):
+        items = ", ".join(dict.fromkeys(item for item, _statement, _reason in parts[MOST_NAMED:]))
+        said = ngettext("%(count)s more is left, in %(items)s", "%(count)s more are left, in %(items)s", more)
+        messages.warning(request, said % {"count": more, "items": shortened(items, 400)})

@@ -6,6 +6,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.errors import Refusal
 from contexts.changes.diff import diff_lines
+from contexts.changes.form_versions import FormVersion
 from contexts.core.access import Access
 from contexts.core.names import clean_name
 from contexts.kinds.pages.display import prose_html
@@ -49,14 +50,16 @@ def edit(request: HttpRequest, access: Access, *, source: str, slug: str) -> Htt
         given = form.cleaned_data
         with refusal_shown_in(form):
             try:
-                merged = save_typed(access, item=item, typed=given["markdown"], base_hash=given["hash"])
-            except EditConflict as clash:
-                sent["hash"] = clash.current.hash if clash.current else ""
-                context["meanwhile"] = clash.current and diff_lines(clash.base, clash.current.markdown, most=400)
+                saved = save_typed(access, item=item, typed=given["markdown"], version=FormVersion.read(given["hash"]))
+            except EditConflict as conflict:
+                sent["hash"] = str(conflict.version)
+                context["meanwhile"] = conflict.current and diff_lines(
+                    conflict.base, conflict.current.markdown, most=400
+                )
                 raise
-            said = _("Saved, together with changes made while you were editing.") if merged else _("The page is saved.")
-            messages.success(request, said, extra_tags=SAVED)
-            return redirect(PAGE.path(item))
+            said = _("Saved, together with changes made while you were editing.")
+            messages.success(request, said if saved.was_merged else _("The page is saved."), extra_tags=SAVED)
+            return redirect(PAGE.path(saved.item))
     return render(request, "pages/editor.html", {**context, "form": form})
 
 

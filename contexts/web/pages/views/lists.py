@@ -8,12 +8,14 @@ from accounts.pagination import paginate
 from contexts.changes.models import Change
 from contexts.core.access import Access, Tier
 from contexts.core.models import Source
+from contexts.features.erase.selectors import trashed_items
 from contexts.kinds.pages.models import Page
 from contexts.kinds.pages.visibility import visible_pages
 from contexts.web.decorators import owner_view
 from contexts.web.pages.forms import source_names
 
 MOST_TAGS = 200
+MOST_OTHERS_IN_TRASH = 20
 
 
 @owner_view
@@ -40,15 +42,16 @@ def page_list(request: HttpRequest, access: Access) -> HttpResponse:
 
 @owner_view
 def trash(request: HttpRequest, access: Access) -> HttpResponse:
-    last = Change.objects.applied().filter(owner=access.owner, item=OuterRef("public_id")).order_by("-pk")
+    last = Change.objects.applied().filter(owner=access.owner, identity=OuterRef("identity")).order_by("-pk")
     pages = (
         access.visible(Page.with_deleted.exclude(deleted_at=None))
         .defer("markdown", "prose")
-        .annotate(last_action=Subquery(last.values("action")[:1]), deleted_by=Subquery(last.values("actor__label")[:1]))
+        .annotate(deleted_by=Subquery(last.values("actor__label")[:1]))
     )
     context = {
         "paged": paginate(request, pages.order_by("-deleted_at", "-pk")),
         "sources": Source.objects.filter(owner=access.owner).exclude(deleted_at=None),
+        "others": trashed_items(access, most=MOST_OTHERS_IN_TRASH),
         "days": settings.ONESELF_RESTORE_DAYS,
     }
     return render(request, "pages/trash.html", context)

@@ -17,8 +17,7 @@ from contexts.kinds.pages.display import prose_html
 from contexts.kinds.pages.kind import PAGE
 from contexts.kinds.pages.models import Link, Page
 from contexts.kinds.pages.names import page_id
-from contexts.kinds.pages.selectors.history import versions_of
-from contexts.kinds.pages.selectors.moves import moved_to
+from contexts.kinds.pages.selectors.history import moved_page, page_named, versions_of
 from contexts.kinds.pages.services.moves import move_page
 from contexts.kinds.pages.services.pages import Draft, delete_page
 from contexts.kinds.pages.services.tags import add_tag, remove_tag
@@ -30,8 +29,9 @@ MOST_RECORDS_SHOWN = 50
 
 
 def page_or_trashed(access: Access, source: str, slug: str) -> Page:
+    """An address that a page has moved from gives that page."""
     item = page_id(source, slug)
-    page = access.visible(Page.with_deleted.filter(public_id=item)).first()
+    page = page_named(access, item) or moved_page(access, item)
     if page is None:
         raise no_such_page(item)
     return page
@@ -40,8 +40,8 @@ def page_or_trashed(access: Access, source: str, slug: str) -> Page:
 @owner_view
 def read(request: HttpRequest, access: Access, *, source: str, slug: str) -> HttpResponse:
     page = page_or_trashed(access, source, slug)
-    if page.deleted_at and (name := moved_to(page)):
-        return redirect(PAGE.path(name))
+    if page.public_id != page_id(source, slug):
+        return redirect(PAGE.path(page.public_id))
     document = text.read(page.markdown)
     origins = Link.objects.filter(owner=access.owner, target=page.public_id).values("page")
     backlinks = visible_pages(access).filter(pk__in=origins).only("source", "slug", "title").order_by("title", "pk")
@@ -54,7 +54,7 @@ def read(request: HttpRequest, access: Access, *, source: str, slug: str) -> Htt
         "files": access.visible(kind_named("file").model.objects.filter(public_id__in=page.files))
         if page.files
         else [],
-        "last_change": versions_of(page).select_related("actor").defer("before", "after").first(),
+        "last_change": versions_of(access, page).select_related("actor").without_states().first(),
         "paged": paginate(request, backlinks, size=20),
         "tiers": reversed(Tier),
     }

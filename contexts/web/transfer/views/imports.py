@@ -17,13 +17,13 @@ from django_htmx.http import HttpResponseClientRefresh
 from accounts.errors import Refusal
 from accounts.pagination import paginate
 from contexts.changes.models import Change
-from contexts.changes.services.undo import standing_changes
 from contexts.core.access import Access, Tier
 from contexts.features.imports import selectors
 from contexts.features.imports.models import Import, ImportItem
 from contexts.features.imports.selectors import imports_of, require_import
 from contexts.features.imports.services import imports
 from contexts.features.imports.services.imports import begin_import, confirm, tick
+from contexts.features.undo.selectors import changes_in_force
 from contexts.web.decorators import owner_view
 from contexts.web.transfer.forms import PasteForm, SourceForm, as_one_upload
 
@@ -72,7 +72,7 @@ def show(request: HttpRequest, access: Access, id: str) -> HttpResponseBase:
         return _preview(request, job, SourceForm(access, chosen=job.source))
     if job.status == Status.FAILED:
         return render(request, "importing/failed.html", {"job": job})
-    can_undo = standing_changes(access).filter(actor=job.actor).exists()
+    can_undo = changes_in_force(access).filter(actor=job.actor).exists()
     return render(
         request, "importing/report.html", {"job": job, "can_undo": can_undo, **_tabbed(request, job, _REPORT_TABS)}
     )

@@ -14,7 +14,6 @@ from accounts.errors import Conflict, PayloadTooLarge
 from accounts.models import Job
 from accounts.tenancy import owner_scope
 from contexts.changes.models import Change
-from contexts.changes.services.undo import undo_actor
 from contexts.core.access import Access
 from contexts.features.imports import uploads
 from contexts.features.imports.models import Import, ImportItem
@@ -23,6 +22,7 @@ from contexts.features.imports.services import imports, preview, run
 from contexts.features.imports.services.imports import MOST_UNCONFIRMED, begin_import, tidy_imports
 from contexts.features.imports.services.preview import MOST_READINGS
 from contexts.features.imports.services.run import take_turn
+from contexts.features.undo.services import undo_actor
 from contexts.features.vault.services.export import export_chunks
 from oneself_site.settings.addresses import broker_url
 from tests.agents import agent_for, as_owner

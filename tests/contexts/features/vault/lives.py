@@ -7,6 +7,7 @@ from accounts import object_storage
 from accounts.models import Actor
 from accounts.tenancy import owner_scope
 from contexts.changes.models import Change
+from contexts.changes.selectors.history import edits_of
 from contexts.core.access import Access
 from contexts.core.kind import kinds
 from contexts.features.vault.services.export import export_chunks
@@ -56,13 +57,14 @@ def content_of(owner, *, with_last_authors=False):
         }
         for kind in kinds():
             for row in access.visible(kind.model.objects.all()):
-                changes = list(Change.objects.applied().filter(item=row.public_id).order_by("pk"))
+                changes = list(Change.objects.applied().filter(identity=kind.unchanged(row).identity).order_by("pk"))
+                edits = dict(zip(changes, edits_of(changes), strict=True))
                 credited = changes if with_last_authors else changes[:-1]
                 content[row.public_id] = {
                     "place": (row.source, row.tier, row.created_at, row.updated_at),
                     "state": kind.state_of(row),
-                    "versions": [(change.version, change.after) for change in changes],
-                    "authors": [(_name(each.actor), each.action, each.at, each.before) for each in credited],
+                    "versions": [(change.version, edits[change].after) for change in changes],
+                    "authors": [(_name(each.actor), each.action, each.at, edits[each].before) for each in credited],
                     "bytes": read_original(owner, row.public_id) if kind is FILES else None,
                 }
     return content

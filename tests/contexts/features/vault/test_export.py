@@ -14,8 +14,8 @@ from accounts.errors import Conflict, Invalid, PayloadTooLarge, Refusal
 from accounts.models import Usage, User
 from accounts.quotas import recount
 from accounts.tenancy import owner_scope
-from contexts.changes.services.undo import undo_actor
 from contexts.core.access import Access, Tier
+from contexts.features.undo.services import undo_actor
 from contexts.features.vault.layout import MANIFEST
 from contexts.features.vault.writer import Writer
 from contexts.kinds.files.originals import original_name, owners_of
@@ -111,7 +111,7 @@ def test_an_export_edited_by_hand_is_taken_as_it_is_now(entries, stranger):
     move_in(stranger, entries)
     them = as_owner(stranger)
     assert them.get_page(source="profile", slug="facts")["markdown"] == "改过了"
-    assert len(them.get_versions(source="profile", slug="facts")["versions"]) == 3
+    assert len(them.get_versions(source="profile", slug="facts")["versions"]) == 4
     assert them.get_page(source="new-source", slug="my-trip")["markdown"] == "Added"
     assert them.get_page(source="career", slug="about")["error"] == "not_found"
 
@@ -124,8 +124,8 @@ def test_the_preview_tells_tiers_and_reports_a_damaged_item_alone(entries):
 
 
 def test_a_newer_format_is_refused_by_name(entries):
-    with pytest.raises(Invalid, match="version 2"):
-        vault_of({MANIFEST: b'{"format": "oneself-vault", "version": 2, "all": "different"}'})
+    with pytest.raises(Invalid, match="version 3"):
+        vault_of({MANIFEST: b'{"format": "oneself-vault", "version": 3, "all": "different"}'})
 
 
 def test_an_import_keeps_to_the_quota(entries):
@@ -155,7 +155,7 @@ def test_a_made_up_record_is_restored_or_refused(entries, owner, data):
     path = records[data.draw(st.integers(0, 19)) % len(records)]
 
     def spoil(record):
-        part = data.draw(st.sampled_from([record, record["state"], record["history"][0]]))
+        part = data.draw(st.sampled_from([record, record["state"], *record["history"][:1]]))
         part[sorted(part)[data.draw(st.integers(0, 11)) % len(part)]] = data.draw(JUNK)
 
     vault = vault_of(edited(entries, path, spoil))

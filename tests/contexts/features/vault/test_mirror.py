@@ -53,12 +53,12 @@ def test_a_page_with_many_versions_costs_no_more_to_mirror(me, owner, mirrored, 
     for number in range(20):
         me.remember(statement=f"Fact number {number}")
     assert Job.objects.filter(owner=owner, queue="bulk").count() == 1
-    assert len(mirrored()) == 22
+    assert len(mirrored()) == 4
     writes.clear()
     me.remember(statement="One more")
     with django_assert_max_num_queries(30):
         mirrored()
-    # The manifest, the version that was replaced, the page and its record.
+    # The manifest, the last history file, the page and its record.
     assert len(writes) == 4
 
 

@@ -135,6 +135,6 @@ def test_export_writes_a_private_file_or_says_why_not(me, owner, tmp_path):
     call_command("export", owner.handle, tmp_path / "out.zip", stdout=io.StringIO())
     assert [(path.name, path.stat().st_mode & 0o777) for path in tmp_path.iterdir()] == [("out.zip", 0o600)]
     with zipfile.ZipFile(tmp_path / "out.zip") as archive:
-        assert json.loads(archive.read(MANIFEST))["version"] == 1
+        assert json.loads(archive.read(MANIFEST))["version"] == 2
     with pytest.raises(CommandError, match="No such file or directory"):
         call_command("export", owner.handle, tmp_path / "nowhere" / "out.zip")

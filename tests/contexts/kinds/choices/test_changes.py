@@ -2,7 +2,7 @@
 
 from accounts.tenancy import owner_scope
 from contexts.changes.services.suggestions import accept
-from contexts.changes.services.undo import undo_actor
+from contexts.features.undo.services import undo_actor
 from tests.agents import agent_for
 from tests.contexts.kinds.choices.asking import ask, decide
 

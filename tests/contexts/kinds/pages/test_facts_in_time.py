@@ -10,6 +10,7 @@ from contexts.core.access import Access
 from contexts.kinds.pages.models import Fact
 from contexts.kinds.pages.services.fact_review import bring_back_fact, end_fact, set_always
 from tests.agents import agent_for
+from tests.compatibility.old_history import migrate, store_whole_states
 
 pytestmark = pytest.mark.usefixtures("no_model")
 
@@ -142,5 +143,7 @@ def test_the_upgrade_dates_an_old_fact_by_its_first_change(me, owner):
     assert periods(me) == {"Likes tea": ("2027-03-01", None)}
     with owner_scope(owner.pk):
         Fact.objects.update(since="")
+    store_whole_states(owner)
     import_module("contexts.kinds.pages.migrations.0003_date_old_facts").date_old_facts(apps, None)
+    migrate(owner)
     assert periods(me) == {"Likes tea": ("2027-03-01", None)}

@@ -1,8 +1,9 @@
+import re
+
 import pytest
 
 from accounts.tenancy import owner_scope
 from contexts.kinds.pages.models import Fact, Page
-from contexts.kinds.pages.selectors.moves import former_names
 from tests.agents import agent_for
 
 
@@ -55,7 +56,7 @@ def test_earlier_versions_do_not_reach_the_writers_of_another_source(signed_in, 
     agent = agent_for(owner, "profile:write")
     assert agent.get_page(source="profile", slug="knee")["markdown"] == "Avoid stairs"
     assert agent.get_versions(source="profile", slug="knee", hash=secret)["error"] == "not_found"
-    assert "/app/pages/health/knee/history/" in signed_in.get("/app/pages/profile/knee/history/").text
+    assert "The whole diagnosis" in signed_in.get("/app/pages/profile/knee/history/").text
 
 
 @pytest.mark.parametrize(("to", "cause"), [("profile/b", "already a page"), ("profile/a.b", "cannot be a name")])
@@ -74,9 +75,11 @@ def test_moving_is_no_way_out_of_moderation(signed_in, me, owner):
     assert text_of(me, "profile/b") is None
 
 
-def test_the_copies_that_moves_left_in_the_trash_can_be_named(signed_in, me, owner):
+def test_history_names_each_move_and_none_leaves_a_copy_in_the_trash(signed_in, me, owner):
     put(me, "profile/a", "A")
     for item, to in [("profile/a", "profile/b"), ("profile/b", "career/c"), ("career/c", "profile/a")]:
         move(signed_in, item, to)
+    history = signed_in.get("/app/pages/profile/a/history/").text
+    assert re.findall(r"Moved from (\S+)", history) == ["career/c", "profile/b", "profile/a"]
     with owner_scope(owner.pk):
-        assert former_names(owner, "profile/a") == ["career/c", "profile/b"]
+        assert Page.with_deleted.count() == 1

@@ -9,10 +9,10 @@ from accounts.models import User
 from accounts.tenancy import owner_scope
 from contexts.changes.models import Change
 from contexts.changes.selectors.suggestions import waiting
-from contexts.changes.services import undo
 from contexts.changes.services.suggestions import accept
 from contexts.core.access import Access
 from contexts.core.models import Source
+from contexts.features.undo import services as undo
 from contexts.kinds.pages.models import Fact
 from tests.agents import agent_for
 from tests.contexts.kinds.files.samples import upload

@@ -1,0 +1,1 @@
+"""Taking changes back, while later work by others stays."""

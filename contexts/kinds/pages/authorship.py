@@ -1,0 +1,94 @@
+"""Who stated each fact and who has vouched for it. `FactVersion` knows, and the `Fact` rows show it."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from django.db import connection
+from django.db.models import F, Func, OuterRef, QuerySet, Subquery, Value
+
+from accounts.models import Actor, User
+from accounts.quotas import charge
+from contexts.changes.models import Change
+from contexts.core.access import Access, Level
+from contexts.core.kind import Edit
+from contexts.kinds.pages.fact_history import Step, record_steps, step_of
+from contexts.kinds.pages.kind import text_of
+from contexts.kinds.pages.models import Fact, FactVersion, Page
+
+_SHOW_AUTHORS = """
+    UPDATE pages_fact AS fact SET author_id = version.author_id, stated_at = version.stated_at
+    FROM pages_page AS page JOIN pages_factversion AS version ON version.page = page.identity
+    WHERE page.owner_id = %(owner)s AND version.owner_id = %(owner)s AND fact.owner_id = %(owner)s
+      AND page.identity = ANY(%(pages)s) AND page.deleted_at IS NULL AND version.removed_by_id IS NULL
+      AND (%(ids)s::text[] IS NULL OR version.short_id = ANY(%(ids)s))
+      AND fact.public_id = page.public_id || '#' || version.short_id
+      AND (fact.author_id, fact.stated_at) IS DISTINCT FROM (version.author_id, version.stated_at)
+"""
+
+
+def record_facts(*, owner: User, changes: Sequence[Change], edits: Sequence[Edit], **_signal: Any) -> None:
+    """Receives `changes_applied`."""
+    pairs = [(change, edit) for change, edit in zip(changes, edits, strict=True) if edit.kind.model is Page]
+    times = {change.pk: change.at for change, _edit in pairs}
+    versions = save_steps(owner, [step_of(change, text_of(edit.before), text_of(edit.after)) for change, edit in pairs])
+    if inherited := [version for version in versions if version.stated_at != times[version.added_by_id or 0]]:
+        show_authors(owner, {version.page for version in inherited}, [version.short_id for version in inherited])
+    if moved := [change.identity for change, _edit in pairs if change.moved_from]:
+        show_authors(owner, moved)
+
+
+def save_steps(owner: User, steps: Sequence[Step]) -> list[FactVersion]:
+    versions = record_steps(FactVersion, owner, steps)
+    charge(owner.pk, size=sum(version.size for version in versions))
+    return versions
+
+
+def show_authors(owner: User, pages: Collection[str], short_ids: list[str] | None = None) -> None:
+    """Copy the authors of these pages' facts, or of only some, to their rows."""
+    with connection.cursor() as cursor:
+        cursor.execute(_SHOW_AUTHORS, {"owner": owner.pk, "pages": list(pages), "ids": short_ids})
+
+
+def version_of(fact: Fact) -> QuerySet[FactVersion]:
+    page = Subquery(Page.objects.filter(pk=fact.page_id).values("identity"))
+    return FactVersion.objects.filter(owner_id=fact.owner_id, page=page, short_id=fact.short_id, removed_by=None)
+
+
+def vouch_for(access: Access, fact: Fact) -> None:
+    """Note that the caller says the same, so that undoing its author leaves the fact. It takes `write`."""
+    if access.rule(fact.source).level >= Level.WRITE:
+        _add_voucher(version_of(fact), access.author)
+
+
+def vouch_for_claims(access: Access, claims: Collection[str]) -> None:
+    """For an import that brings facts which the account has already."""
+    access.require_owner()
+    versions = FactVersion.objects.filter(owner=access.owner, claim__in=claims, removed_by=None, is_past=False)
+    _add_voucher(versions, access.author)
+
+
+def take_authorship(access: Access, fact: Fact) -> None:
+    """After the owner has confirmed the fact."""
+    _add_voucher(version_of(fact), access.author)
+    version_of(fact).update(author=access.author, stated_at=fact.stated_at)
+
+
+def withdraw_vouches(owner: User, actor: Actor) -> None:
+    versions = FactVersion.objects.filter(owner=owner, vouched_by__contains=[actor.pk])
+    versions.update(vouched_by=Func(F("vouched_by"), Value(actor.pk), function="array_remove"))
+
+
+def _add_voucher(versions: QuerySet[FactVersion], actor: Actor) -> None:
+    others = versions.exclude(author=actor).exclude(vouched_by__contains=[actor.pk])
+    others.update(vouched_by=Func(F("vouched_by"), Value(actor.pk), function="array_append"))
+
+
+def join_moved_facts(owner: User, page: str) -> None:
+    """After importing a page's history: a fact that moved between it and another page is one fact again."""
+    own = FactVersion.objects.filter(owner=owner)
+    twins = own.filter(short_id=OuterRef("short_id"), claim=OuterRef("claim")).exclude(page=page)
+    written = own.filter(page=page, text__contains=F("short_id")).annotate(twin=Subquery(twins.values("fact")[:1]))
+    for fact, twin in set(written.exclude(twin=None).values_list("fact", "twin")):
+        # Two that pages hold at once are copies.
+        if own.filter(fact__in=[fact, twin], removed_by=None, is_past=False).count() <= 1:
+            own.filter(fact=fact).update(fact=twin)
