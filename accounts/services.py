@@ -13,21 +13,21 @@ from accounts.handles import clean_handle
 from accounts.models import Actor, Usage, User
 from accounts.tenancy import owner_scope
 
-_furnishers: list[Callable[[User], None]] = []
+_set_up_hooks: list[Callable[[User], None]] = []
 
 
-def on_opening(furnish: Callable[[User], None]) -> None:
+def on_account_created(hook: Callable[[User], None]) -> None:
     """Let an app above this one add its part to each new account."""
-    _furnishers.append(furnish)
+    _set_up_hooks.append(hook)
 
 
 def open_account(user: User) -> None:
-    """Furnish a user who has just been saved. Call it in the transaction that saves them."""
+    """Create the rows that a new user needs. Call it in the transaction that saves the user."""
     with owner_scope(user.pk):
         Usage.objects.create(owner=user)
         user.actor = Actor.objects.create(owner=user, kind=Actor.Kind.OWNER, label=user.handle)
-        for furnish in _furnishers:
-            furnish(user)
+        for hook in _set_up_hooks:
+            hook(user)
 
 
 def add_verified_user(*, handle: str, email: str, password: str | None, staff: bool = False) -> User:

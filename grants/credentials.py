@@ -1,4 +1,4 @@
-"""From a credential to an `Access`. Nothing is cached, so a withdrawal holds on the very next request."""
+"""From a credential to an `Access`. Nothing is cached, so a revocation holds on the very next request."""
 
 import hashlib
 from collections.abc import Callable, Mapping
@@ -21,7 +21,7 @@ _finders: list[Finder] = []
 
 
 def accept_tokens(finder: Finder) -> None:
-    """Add a sort of credential, from its app's `ready`."""
+    """Register a kind of token. Call it from an app's `ready`."""
     _finders.append(finder)
 
 

@@ -7,10 +7,10 @@ class CoreConfig(AppConfig):
     label = "sources"
 
     def ready(self) -> None:
-        from accounts.services import on_opening
+        from accounts.services import on_account_created
         from accounts.table_rules import InVault, register_table
         from contexts.core.default_sources import add_default_sources
         from contexts.core.models import Source
 
         register_table(Source, export=InVault())
-        on_opening(add_default_sources)
+        on_account_created(add_default_sources)

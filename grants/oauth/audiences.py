@@ -1,7 +1,7 @@
 """Which addresses a token is good for (RFC 8707).
 
-An audience is a list of this site's two doors, MCP and REST, as absolute URLs. It is never empty. Each door has
-a second address under the owner's handle, and `grants.credentials` keeps other people's tokens out of that.
+An audience lists one or both of this site's APIs, MCP and REST, as absolute URLs. Each API has a second address
+under the owner's handle, where `grants.credentials` refuses other people's tokens.
 """
 
 import re
@@ -13,38 +13,38 @@ from oauthlib.oauth2.rfc6749.errors import CustomOAuth2Error
 
 from accounts.addresses import absolute
 
-DOORS = ("/mcp", "/pcp/v1")
-RESOURCE_PATH = r"(?:/u/(?P<handle>[^/]+))?(?P<door>/mcp|/pcp/v1)?"
+APIS = ("/mcp", "/pcp/v1")
+RESOURCE_PATH = r"(?:/u/(?P<handle>[^/]+))?(?P<api>/mcp|/pcp/v1)?"
 
 _RESOURCE = re.compile(f"{RESOURCE_PATH}/?")
 
 
 def audience_of(resources: Sequence[str]) -> list[str]:
-    """The doors that a client asks for. Naming none, or the site itself, asks for both."""
-    named = {_read(resource)["door"] for resource in resources} or {None}
-    return [absolute(door) for door in DOORS if door in named or None in named]
+    """The APIs that a client asks for. Naming none, or the site itself, asks for both."""
+    named = {_parse(resource)["api"] for resource in resources} or {None}
+    return [absolute(api) for api in APIS if api in named or None in named]
 
 
 def handles_in(resources: Sequence[str]) -> set[str]:
-    return {unquote(handle).lower() for resource in resources if (handle := _read(resource)["handle"])}
+    return {unquote(handle).lower() for resource in resources if (handle := _parse(resource)["handle"])}
 
 
 def narrow(audience: Sequence[str], *, resources: Sequence[str], handle: str) -> list[str]:
-    """What a token request may have of the audience that was approved."""
+    """The part of the approved audience that a token request asks for."""
     asked = audience_of(resources)
-    within = [door for door in audience if door in asked]
+    within = [api for api in audience if api in asked]
     if not within or handles_in(resources) - {handle}:
         raise _invalid_target("This resource is not one that the person approved. Ask for consent again.")
     return within
 
 
 def reaches(audience: Sequence[str], path: str) -> bool:
-    """A path behind neither door, such as a file's, is open to a token for either."""
-    door = match["door"] if (match := _RESOURCE.match(path)) else None
-    return any(absolute(each) in audience for each in ([door] if door else DOORS))
+    """Whether a token is valid for a path. One outside both APIs, such as a file's, takes a token for either."""
+    api = match["api"] if (match := _RESOURCE.match(path)) else None
+    return any(absolute(each) in audience for each in ([api] if api else APIS))
 
 
-def _read(resource: str) -> re.Match[str]:
+def _parse(resource: str) -> re.Match[str]:
     try:
         parts = urlsplit(resource)
     except ValueError:

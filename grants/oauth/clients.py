@@ -27,12 +27,12 @@ MOST_REDIRECTS = 20
 MOST_ID_CHARACTERS = 255
 SECONDS_BETWEEN_FAILED_FETCHES = 60
 
-# A slow host must not be able to hold every thread.
+# Limits concurrent fetches, so that a slow host cannot hold every thread.
 _fetches = threading.BoundedSemaphore(4)
 
 
 def register_client(metadata: Mapping[str, Any]) -> dict[str, Any]:
-    """Keep what we can honour of the metadata, and answer with what was kept."""
+    """Store the parts of the metadata that we support, and return them."""
     listed = _strings(metadata, "redirect_uris", default=[])
     if len(listed) > MOST_REDIRECTS or not all(map(is_safe_redirect, listed)):
         raise CustomOAuth2Error(
@@ -55,8 +55,8 @@ def register_client(metadata: Mapping[str, Any]) -> dict[str, Any]:
     return answer | ({"client_secret": secret, "client_secret_expires_at": 0} if secret else {})
 
 
-def consult_document(client_id: str, *, address: str) -> None:
-    """If the id is a document's address, bring our copy up to date. On any failure the last good copy stays.
+def refresh_document(client_id: str, *, address: str) -> None:
+    """If the id is a metadata document's URL, update our copy of it. On any failure the last good copy stays.
 
     It waits for the network, so call it outside a transaction.
     """
@@ -111,7 +111,7 @@ def _fields(metadata: Mapping[str, Any], secret: str) -> dict[str, Any]:
         "redirect_uris": " ".join(redirects),
         "grant_types": [*grant_types, REFRESH_GRANT],
         "client_type": Client.CLIENT_CONFIDENTIAL if secret else Client.CLIENT_PUBLIC,
-        # The toolkit's password hash would let any caller spend a third of a second of our time.
+        # The toolkit's password hash takes a third of a second, which any caller could trigger.
         "hash_client_secret": False,
         "client_secret": digest(secret) if secret else "",
     }

@@ -36,20 +36,20 @@ def start(client: Client, *, resources: list[str]) -> dict[str, Any]:
     page = absolute(reverse("oauth:device"))
     return {
         "device_code": device_code,
-        "user_code": spelled(device.user_code),
+        "user_code": with_dash(device.user_code),
         "verification_uri": page,
-        "verification_uri_complete": f"{page}?user_code={spelled(device.user_code)}",
+        "verification_uri_complete": f"{page}?user_code={with_dash(device.user_code)}",
         "expires_in": seconds,
         "interval": device.interval,
     }
 
 
-def spelled(user_code: str) -> str:
+def with_dash(user_code: str) -> str:
     return f"{user_code[:4]}-{user_code[4:]}"
 
 
 def find_waiting(typed: str) -> DeviceCode | None:
-    """The request behind a code as a person types it: in any case and width, with or without its dash."""
+    """The pending request with this code, typed in any case and width, with or without its dash."""
     code = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", typed).upper()))
     waiting = DeviceCode.objects.filter(status=DeviceCode.AUTHORIZATION_PENDING, expires__gt=timezone.now())
     found: DeviceCode | None = waiting.select_for_update().filter(user_code=code).first()
@@ -65,7 +65,7 @@ def answer(device: DeviceCode, *, connection: Connection | None) -> None:
 
 
 def poll(device: DeviceCode) -> str:
-    """Where the request stands, in oauthlib's words."""
+    """The request's status, as one of oauthlib's constants."""
     now = timezone.now()
     status: str
     if device.status == DeviceCode.DENIED:

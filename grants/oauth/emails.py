@@ -16,7 +16,7 @@ def mail_about_replay(owner_id: int, grant_id: str) -> None:
     grant = Grant.objects.select_related("owner").filter(owner_id=owner_id, public_id=grant_id).first()
     if grant is None or not settings.ONESELF_SENDS_MAIL:
         return
-    # Without the label: a client proposes that, and a mail reader would turn an address in it into a link.
+    # The label is left out: the client chose it, and a mail reader would turn a URL in it into a link.
     with translation.override(grant.owner.language or settings.LANGUAGE_CODE):
         subject = _("One of your agents was disconnected")
         body = _(

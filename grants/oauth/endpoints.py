@@ -1,4 +1,4 @@
-"""The routes that a client calls by itself."""
+"""The OAuth endpoints that a client calls directly, without a browser."""
 
 import json
 
@@ -33,12 +33,12 @@ def register(request: HttpRequest) -> HttpResponse:
 
 @for_programs("POST")
 def token(request: HttpRequest) -> HttpResponse:
-    asked = _from_a_client(request)
-    if asked.grant_type not in FLOWS:
+    params = _read_request(request)
+    if params.grant_type not in FLOWS:
         raise UnsupportedGrantTypeError(f"grant_type must be one of: {', '.join(FLOWS)}.")
-    # oauthlib returns its refusals and does not raise them, so what one did (ending a connection) is committed.
+    # oauthlib returns its errors instead of raising them, so ending a connection after a replay is committed.
     with transaction.atomic():
-        headers, body, status = FLOWS[asked.grant_type].create_token_response(asked, BEARER)
+        headers, body, status = FLOWS[params.grant_type].create_token_response(params, BEARER)
     answer = json.loads(body)
     if next_step := _NEXT_STEPS.get(answer.get("error")):
         answer.setdefault("error_description", next_step)
@@ -47,25 +47,25 @@ def token(request: HttpRequest) -> HttpResponse:
 
 @for_programs("POST")
 def revoke(request: HttpRequest) -> HttpResponse:
-    asked = _from_a_client(request)
-    REVOCATION.validate_revocation_request(asked)
+    params = _read_request(request)
+    REVOCATION.validate_revocation_request(params)
     with transaction.atomic():
-        tokens.revoke(asked.token, client=asked.client)
+        tokens.revoke(params.token, client=params.client)
     return JsonResponse({})
 
 
 @for_programs("POST")
 def device_authorization(request: HttpRequest) -> HttpResponse:
     count_attempt(f"device:{address_of(request)}", limit=settings.ONESELF_OAUTH_REGISTRATIONS_PER_MINUTE, seconds=60)
-    asked = _from_a_client(request)
-    FLOWS[DEVICE_GRANT].validate_client_authentication(asked)
-    if DEVICE_GRANT not in asked.client.grant_types:
+    params = _read_request(request)
+    FLOWS[DEVICE_GRANT].validate_client_authentication(params)
+    if DEVICE_GRANT not in params.client.grant_types:
         raise UnauthorizedClientError(f"Register with {DEVICE_GRANT} in grant_types.")
-    audiences.audience_of(asked.resources)
-    return JsonResponse(devices.start(asked.client, resources=asked.resources))
+    audiences.audience_of(params.resources)
+    return JsonResponse(devices.start(params.client, resources=params.resources))
 
 
-def _from_a_client(request: HttpRequest) -> Request:
-    asked = posted(request)
-    clients.consult_document(asked.client_id or "", address=address_of(request))
-    return asked
+def _read_request(request: HttpRequest) -> Request:
+    params = posted(request)
+    clients.refresh_document(params.client_id or "", address=address_of(request))
+    return params

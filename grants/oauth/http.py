@@ -20,7 +20,7 @@ View = Callable[..., HttpResponse]
 MOST_BODY_BYTES = 64 * 1024
 MOST_RESOURCES = 4
 
-# Only these reach oauthlib, whose request object would take `client` or `user` from a caller as readily.
+# Only these are passed to oauthlib, whose request object would also accept `client` or `user` from a caller.
 _PARAMETERS = (
     *("client_id", "client_secret", "redirect_uri", "response_type", "state"),
     *("code_challenge", "code_challenge_method", "code_verifier"),
@@ -36,7 +36,7 @@ _HEADERS = {
 
 
 def for_programs(*methods: str) -> Callable[[View], View]:
-    """A route whose every answer is JSON in OAuth's form, and never a redirect."""
+    """Decorate a view for programs: no CSRF check, open to any origin, and errors as OAuth's JSON."""
 
     def decorate(view: View) -> View:
         @csrf_exempt
@@ -100,7 +100,7 @@ def json_body(request: HttpRequest) -> dict[str, Any]:
 
 
 def address_of(request: HttpRequest) -> str:
-    """Whom a limit counts. One subscriber holds a whole /64 of IPv6."""
+    """The client's IP address, for rate limits. IPv6 counts by /64, because one subscriber holds a whole one."""
     try:
         address = ipaddress.ip_address(request.META.get("REMOTE_ADDR", ""))
     except ValueError:

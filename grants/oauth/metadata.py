@@ -1,4 +1,4 @@
-"""The two documents by which a client finds its way in: RFC 9728 and RFC 8414."""
+"""The discovery documents of the protected resource (RFC 9728) and the authorization server (RFC 8414)."""
 
 from typing import Any
 
@@ -44,7 +44,7 @@ def authorization_server(request: HttpRequest, **_suffix: str) -> HttpResponse:
 @for_programs("GET", "HEAD")
 def protected_resource(request: HttpRequest, **_suffix: str) -> HttpResponse:
     """The same for any handle, so it does not tell who has an account."""
-    # Spelled as the client spelled it, slash and all: some compare it with the URL that the person typed.
+    # Keep the path as it was sent, with any trailing slash: some clients compare it with the URL that the person typed.
     path = request.path.removeprefix(RESOURCE_METADATA)
     return JsonResponse(
         {

@@ -15,7 +15,7 @@ REFRESH_GRANT = "refresh_token"
 
 
 class Client(toolkit.AbstractApplication):
-    """A product, not a connection: all of its users may share one. All that it says of itself is untrusted."""
+    """An OAuth client, which many users may share. Its metadata is untrusted."""
 
     # The toolkit allows a client one grant type. Real ones list both the code and the device grant.
     grant_types = ArrayField(models.TextField(), default=list)
@@ -24,7 +24,7 @@ class Client(toolkit.AbstractApplication):
 
     @property
     def publisher(self) -> str:
-        """The host that serves its metadata document, which is the one thing that is known about a client."""
+        """The host that serves its metadata document, which is the only verified fact about a client."""
         if self.registration_source != self.RegistrationSource.CIMD:
             return ""
         return str(urlsplit(self.client_id).netloc)

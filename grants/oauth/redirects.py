@@ -1,4 +1,4 @@
-"""Where an answer may be sent, and how to say that to a person."""
+"""Which redirect URIs are allowed, and how the consent page names one."""
 
 from urllib.parse import urlsplit
 
@@ -8,7 +8,7 @@ LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
 LOOPBACK = "localhost"
 MOST_CHARACTERS = 1000
 
-# What a browser handles by itself. Any other scheme belongs to an app on the person's device.
+# Schemes that a browser handles itself. Any other scheme belongs to an app on the person's device.
 _NOT_APPS = {
     *("about", "blob", "chrome", "data", "file", "filesystem", "ftp", "intent", "jar"),
     *("javascript", "mailto", "vbscript", "view-source", "ws", "wss"),

@@ -1,4 +1,4 @@
-"""No route here redirects to another spelling of itself: each takes both slash forms."""
+"""Each route works with or without a trailing slash, so that no client has to follow a redirect."""
 
 from django.urls import re_path
 

@@ -1,4 +1,4 @@
-"""Where oauthlib's flows meet our connections. The toolkit's validator authenticates clients and matches redirects."""
+"""oauthlib's hooks, on our connections. The toolkit's base class authenticates clients and matches redirects."""
 
 from typing import Any
 
@@ -55,7 +55,7 @@ class Validator(OAuth2Validator):
         return "S256"
 
     def get_default_redirect_uri(self, client_id: str, request: Request) -> str:
-        # OAuth 2.1 lets a token request leave it out, because PKCE already ties the code to its asker.
+        # OAuth 2.1 lets a token request leave it out, because PKCE already ties the code to its client.
         if request.grant_type == CODE_GRANT:
             return str(request.authorization_code.redirect_uri)
         return str(super().get_default_redirect_uri(client_id, request))

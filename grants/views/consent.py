@@ -40,7 +40,7 @@ PEOPLE_PER_ADDRESS = 10
 def authorize(request: HttpRequest) -> HttpResponseBase:
     try:
         query = oauthlib_request(request.GET)
-        clients.consult_document(query.client_id or "", address=address_of(request))
+        clients.refresh_document(query.client_id or "", address=address_of(request))
     except OAuth2Error as error:
         return _bad_request(request, error)
     except RateLimited as refusal:
@@ -92,7 +92,7 @@ def _device_page(request: HttpRequest, access: Access) -> HttpResponseBase:
         return render(request, "grants/device_answered.html", {"connection": connection})
 
     pending = ConsentRequest(client=client, resources=waiting.resource)
-    return _consent_page(request, access, pending, answer=answer, user_code=devices.spelled(waiting.user_code))
+    return _consent_page(request, access, pending, answer=answer, user_code=devices.with_dash(waiting.user_code))
 
 
 @recent_sign_in_required
