@@ -26,7 +26,7 @@ def remember_browser(request: HttpRequest, user: User) -> None:
 
 
 def made_in_browser(request: HttpRequest) -> QuerySet[User]:
-    return _signups().filter(pk=request.session.get(_SESSION_KEY))
+    return _signups().filter(pk=request.session.get(_SESSION_KEY, 0))
 
 
 def replaceable(request: HttpRequest, *, handle: str, email: str) -> QuerySet[User]:

@@ -54,4 +54,4 @@ class IntroductionForm(forms.Form):
     def shown_paragraphs(self) -> dict[str, str]:
         """What each text area held when the form was opened."""
         sent = {name: self.data.get(self[name].html_initial_name, self.initial[name]) for name in PAGES}
-        return {name: self.fields[name].to_python(text) for name, text in sent.items()}
+        return {name: ParagraphField().to_python(text) for name, text in sent.items()}
