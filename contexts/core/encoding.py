@@ -27,9 +27,9 @@ def detect_encoding(data: bytes, *, among: tuple[str, ...] = TEXT_ENCODINGS) -> 
     return found["encoding"].lower()
 
 
-def decode_text(data: bytes, *, partial: bool = False) -> str:
+def decode_text(data: bytes, *, encoding: str = "", partial: bool = False) -> str:
     """The text in `data`, without its byte-order mark. With `partial`, the data may end inside a character."""
-    decoder = codecs.getincrementaldecoder(detect_encoding(data))()
+    decoder = codecs.getincrementaldecoder(encoding or detect_encoding(data))()
     return _decode(decoder, data, final=not partial).removeprefix("\ufeff")
 
 

@@ -75,10 +75,11 @@ _INCLUDES = {
 _PROFESSIONS = {"boss", "adviser", "doctor", "carer", "landlord"}
 
 _RELATION_OF = {word: relation for relation, words in _WORDS.items() for word in words.split(", ")}
-_LONGEST_FIRST = sorted(_RELATION_OF, key=len, reverse=True)
+# Longest first.
+RELATION_WORDS = sorted(_RELATION_OF, key=len, reverse=True)
 _RELATION = re.compile(
-    rf"(?<![a-z-])(?P<english>{'|'.join(word for word in _LONGEST_FIRST if word[0].isascii())})s?(?![a-z-])"
-    rf"|(?P<chinese>{'|'.join(word for word in _LONGEST_FIRST if not word[0].isascii())})",
+    rf"(?<![a-z-])(?P<english>{'|'.join(word for word in RELATION_WORDS if word[0].isascii())})s?(?![a-z-])"
+    rf"|(?P<chinese>{'|'.join(word for word in RELATION_WORDS if not word[0].isascii())})",
     re.IGNORECASE | re.ASCII,
 )
 _OPENING = re.compile(

@@ -51,6 +51,8 @@ class Entry:
     path: str  # NFC, with forward slashes, relative to the wrapping folder
     size: int
     opener: Callable[[], AbstractContextManager[IO[bytes]]] = field(repr=False, compare=False)
+    # Filled in as it is read, so that the preview can say where an encoding was a guess.
+    encodings: set[str] = field(default_factory=set, repr=False, compare=False)
 
     @property
     def name(self) -> str:
@@ -90,10 +92,12 @@ class Unopened:
 
 
 class Archive:
-    def __init__(self, entries: list[Entry], refused: list[Unopened], wrapper: str) -> None:
+    def __init__(self, entries: list[Entry], refused: list[Unopened], wrapper: str, name: str) -> None:
         self.entries = sorted(entries, key=lambda entry: entry.path)
         self.refused = refused
         self.wrapper = wrapper
+        # The imported folder's or ZIP's own name, without a suffix.
+        self.name = name
         self._by_path = {entry.path: entry for entry in entries}
 
     def get(self, path: str) -> Entry | None:
@@ -111,7 +115,7 @@ def open_archive(source: Path | IO[bytes], *, name: str = "", limits: Limits | N
             collector.add_file(stack.enter_context(source.open("rb")), name or source.name)
         else:
             collector.add_file(source, name or "file")
-        yield collector.finish()
+        yield collector.finish(name or (source.name if isinstance(source, Path) else ""))
 
 
 class _Collector:
@@ -152,12 +156,13 @@ class _Collector:
             else:
                 self.refused[path] = _("It is not a file or folder that can be opened.")
 
-    def finish(self) -> Archive:
+    def finish(self, name: str) -> Archive:
         wrapper = _wrapper(list(self.entries))
         return Archive(
             [replace(entry, path=path.removeprefix(wrapper)) for path, entry in self.entries.items()],
             [Unopened(path.removeprefix(wrapper), reason) for path, reason in self.refused.items()],
             wrapper.rstrip("/"),
+            name.removesuffix(".zip"),
         )
 
     def _open_zip(self, stream: IO[bytes]) -> zipfile.ZipFile:

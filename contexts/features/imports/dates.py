@@ -1,4 +1,7 @@
-"""Dates as exports, people and spreadsheets spell them."""
+"""Dates as exports, people and spreadsheets spell them.
+
+dateutil would fill in a missing day or month and pick one reading of 01/02/2024. Both would change a fact's meaning.
+"""
 
 import re
 import unicodedata
@@ -20,14 +23,18 @@ def is_ongoing(text: str) -> bool:
 
 def read_date(text: str) -> str:
     """`YYYY`, `YYYY-MM` or `YYYY-MM-DD`. A date that could be read in two ways is refused, never guessed."""
-    plain = _TIME_OF_DAY.sub("", unicodedata.normalize("NFKC", text[:60]).strip().lower())
-    plain = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|[年月日号]|(?<=^\d{4})\.0$", " ", plain)
-    readings = {found for parts in _orders(re.findall(r"\d+|[^\W\d]+", plain)) if (found := _real(parts))}
+    readings = possible_dates(text)
     if len(readings) == 1:
         return readings.pop()
     if readings:
         raise Invalid(_("“%(value)s” can be read as two different dates. Write it as YYYY-MM-DD.") % {"value": text})
     raise Invalid(_("“%(value)s” is not a date. Write YYYY, YYYY-MM or YYYY-MM-DD.") % {"value": text[:60]})
+
+
+def possible_dates(text: str) -> set[str]:
+    plain = _TIME_OF_DAY.sub("", unicodedata.normalize("NFKC", text[:60]).strip().lower())
+    plain = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|[年月日号]|(?<=^\d{4})\.0$", " ", plain)
+    return {found for parts in _orders(re.findall(r"\d+|[^\W\d]+", plain)) if (found := _real(parts))}
 
 
 def date_or_text(value: object) -> str:
@@ -40,6 +47,15 @@ def date_or_text(value: object) -> str:
         return read_date(text)
     except Invalid:
         return text
+
+
+def seconds_of(text: str | None) -> float:
+    """The start of the day, month or year, for putting events in order. 0 if the text is no clear date."""
+    dates = possible_dates(text or "")
+    if len(dates) != 1:
+        return 0
+    year, month, day = [*map(int, dates.pop().split("-")), 1, 1][:3]
+    return datetime(year, month, day, tzinfo=UTC).timestamp()
 
 
 def _orders(words: list[str]) -> list[list[str]]:

@@ -1,14 +1,18 @@
 """Finding what an account has already, so that importing twice adds nothing."""
 
+import hashlib
 from collections.abc import Iterable
 
+from django.db.models.functions import Concat
 from django.utils.translation import gettext as _
 
+from accounts.models import User
 from contexts.changes.models import Change
 from contexts.core.access import Access
 from contexts.features.imports.models import Import, ImportItem
 from contexts.kinds.files.kind import FILES
 from contexts.kinds.pages.authorship import vouch_for_claims
+from contexts.kinds.pages.deduplication import claim_of, subject_of
 from contexts.kinds.pages.models import TimelineEntry
 from contexts.kinds.pages.text import hash_of
 from contexts.kinds.pages.visibility import visible_facts, visible_pages
@@ -34,12 +38,24 @@ def mark_known(job: Import) -> None:
         else:
             first_seen[row.fingerprint] = row.origin
             continue
-        row.outcome, row.address, row.content = Outcome.KNOWN, address or "", {}
+        row.outcome, row.address = Outcome.KNOWN, address or ""
+        if row.kind == Kind.PAGE:
+            row.content = {}  # The changed rows are held in memory, and a page's text is large.
         changed.append(row)
     save_rows(changed, "outcome", "address", "remark", "content")
     if job.actor:
         known = job.rows.filter(kind=Kind.FACT, outcome=Outcome.KNOWN).values_list("fingerprint", flat=True)
         vouch_for_claims(Access.of_owner(job.owner, actor=job.actor), list(known))
+
+
+def fingerprint_of(*parts: str) -> str:
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()
+
+
+def fact_fingerprint(owner: User, row: ImportItem) -> str:
+    """A past fact's includes its end, because the same job can be held twice."""
+    claim = claim_of(subject_of(owner, row.content["entity"]), row.title)
+    return claim + (row.content.get("ended") or "")
 
 
 def save_rows(rows: Iterable[ImportItem], *fields: str) -> None:
@@ -57,7 +73,7 @@ def _held(access: Access) -> dict[tuple[str, ...], str]:
     """What the account holds, however it got there, with the id of the page or file that holds it."""
     tables = (
         visible_pages(access).values_list("public_id", "slug", "hash"),
-        visible_facts(access).values_list("public_id", "claim"),
+        visible_facts(access, include_past=True).values_list("public_id", Concat("claim", "ended")),
         access.visible(TimelineEntry.objects.all()).values_list("public_id", "date", "title"),
         access.visible(FILES.model.objects.all()).values_list("public_id", "sha256"),
     )

@@ -1,3 +1,5 @@
+import hashlib
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
@@ -25,10 +27,14 @@ class Import(OwnedModel):
     formats = ArrayField(models.TextField(), default=list)
     # Our own export, whose items keep their sources and their history.
     is_vault = models.BooleanField(default=False)
-    # Of the titles and reasons that a worker writes.
+    # The language of the titles and reasons that a worker writes.
     language = models.CharField(max_length=10)
     error = models.TextField(blank=True)
-    # A file that kills the worker must not be tried for ever.
+    # Guesses about the upload as a whole, for the preview and the report.
+    warnings = ArrayField(models.TextField(), default=list, db_default=[])
+    # Which of several people in the upload the owner is, once they have said.
+    user_id = models.CharField(max_length=200, blank=True, db_default="")
+    # How often reading has started. A file that kills the worker must not be tried for ever.
     readings = models.PositiveSmallIntegerField(default=0)
     # Empty leaves each item in the source that its reader suggested.
     source = models.CharField(max_length=80, blank=True)
@@ -68,6 +74,13 @@ class ImportItem(OwnedModel):
         SKIPPED = "skipped"
         ADDED = "added"
 
+    class Resolution(models.TextChoices):
+        KEEP_BOTH = "keep_both", _("Both are true")
+        REPLACE = "replace", _("This one ends the other")
+        AS_PAST = "as_past", _("The other ends this one")
+
+    HAS_CONFLICT = ~models.Q(conflict_with="") | models.Q(conflict_row__isnull=False)
+
     job = models.ForeignKey(Import, models.CASCADE, db_index=False, related_name="+")
     # Empty for something that could not be read.
     kind = models.CharField(max_length=10, choices=Kind, blank=True)
@@ -78,11 +91,22 @@ class ImportItem(OwnedModel):
     tier = models.SmallIntegerField(choices=Tier, default=Tier.PRIVATE)
     # Why it was skipped, or what the owner should know about it.
     remark = models.TextField(blank=True)
+    # Unticked from the start, for the reason in `remark`.
+    is_doubtful = models.BooleanField(default=False, db_default=False)
+    # What it may conflict with: the id of an item that the account has, or another row of this import.
+    conflict_with = models.TextField(blank=True, db_default="")
+    conflict_row = models.ForeignKey(
+        "self", models.DO_NOTHING, null=True, db_constraint=False, db_index=False, related_name="+"
+    )
+    resolution = models.CharField(
+        max_length=10, choices=Resolution, default=Resolution.KEEP_BOTH, db_default="keep_both"
+    )
     # The id of the page or file that holds it, or is to.
     address = models.CharField(max_length=170, blank=True)
-    # By this a later import knows the same item again.
+    # A hash by which a later import recognises the same item.
     fingerprint = models.CharField(max_length=64, blank=True)
-    # Emptied when the import ends, so that erasing an item leaves none of its words here.
+    # Emptied when the import ends, so that erasing an item leaves none of its words here. A doubtful item that was
+    # left out keeps the start of its title, for the report.
     title = models.TextField(blank=True)
     content = models.JSONField(default=dict)
 
@@ -92,6 +116,11 @@ class ImportItem(OwnedModel):
             models.Index(fields=["job", "outcome", "id"], name="import_item_by_outcome"),
             models.Index(fields=["owner", "outcome"], name="import_item_by_owner"),
         ]
+
+    @property
+    def fact_id(self) -> str:
+        """The id of the fact that this row becomes. Derived, so that the report finds the fact without its words."""
+        return "fact_" + hashlib.sha256(f"{self.job_id}:{self.pk}".encode()).hexdigest()[:10]
 
     @property
     def path(self) -> str:

@@ -1,8 +1,9 @@
-"""Giving every ticked item its page before any is written, so that links can point to pages still to come."""
+"""Chooses the page of every ticked item before any is written, so that links can point to pages still to come."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
+from django.db.models.fields.json import KT
 from django.utils.translation import gettext as _
 
 from accounts.models import User
@@ -16,7 +17,7 @@ _BYTES_A_PAGE = 256 * 1024
 
 
 class FreeNames:
-    """Page ids that nothing has. An import never writes to a page that exists, whose tier may be wider."""
+    """Hands out unused page ids. An import never writes to a page that exists, whose tier may be wider."""
 
     def __init__(self, owner: User) -> None:
         self.taken = set(Page.objects.filter(owner=owner).values_list("public_id", flat=True))
@@ -37,7 +38,8 @@ def arrange(job: Import) -> None:
     waiting = job.rows.filter(outcome=ImportItem.Outcome.WAITING).exclude(kind=ImportItem.Kind.FILE)
     # Only the columns that are written back, and those that decide: a plan's text may not fit in memory.
     columns = ("id", "owner_id", "job_id", "kind", "source", "slug", "title", "remark")
-    rows = [] if job.is_vault else [ImportItem(**values) for values in waiting.values(*columns)]
+    values = waiting.values(*columns, page_title=KT("content__page_title"))
+    rows = [] if job.is_vault else [ImportItem(content={"page_title": row.pop("page_title")}, **row) for row in values]
     names = FreeNames(job.owner)
     late = []
     for page in _pages(rows, source=job.source):
@@ -67,12 +69,13 @@ def _place(page: list[ImportItem], names: FreeNames, *, source: str) -> None:
 
 def _pages(rows: list[ImportItem], *, source: str) -> Iterator[list[ImportItem]]:
     """The rows of each page to be: one for a page of text, many for a page of facts or entries."""
-    gathered: dict[tuple[str, str], list[ImportItem]] = defaultdict(list)
+    gathered: dict[tuple[str, str, str], list[ImportItem]] = defaultdict(list)
     for row in rows:
         if row.kind == ImportItem.Kind.PAGE:
             yield [row]
         else:
-            gathered[source or row.source, row.slug].append(row)
+            # With the title, because different names such as C and C++ can give one slug.
+            gathered[source or row.source, row.slug, row.content["page_title"]].append(row)
     for records in gathered.values():
         page: list[ImportItem] = []
         size = 0

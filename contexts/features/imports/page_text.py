@@ -1,18 +1,21 @@
 """The Markdown of the pages that an import adds."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import groupby
 
 from contexts import grammar
+from contexts.core.access import Tier
 from contexts.features.imports import wikilinks
 from contexts.features.imports.models import ImportItem
-from contexts.grammar.lines import escape
+from contexts.grammar.dates import read_date
 from contexts.kinds.pages.text import read_head
 
 
 def linked_page(row: ImportItem, addresses: Mapping[str, str]) -> str:
     """The page, with its links leading to where the other files of the upload have landed."""
     markdown: str = row.content["markdown"]
+    if row.content.get("offered_tier") and row.tier == Tier.PRIVATE:
+        markdown = grammar.set_field(markdown, "visibility", "private")
     pages, files = (
         {target: addresses[origin] for target, origin in row.content[field].items() if origin in addresses}
         for field in ("links", "attachments")
@@ -32,33 +35,31 @@ def linked_page(row: ImportItem, addresses: Mapping[str, str]) -> str:
 
 
 def gathered_page(rows: Sequence[ImportItem], *, keys: Mapping[int, str]) -> str:
-    """A private page of facts and timeline entries. Facts stand under the date on which they were noted."""
-    facts = sorted((row for row in rows if row.kind == ImportItem.Kind.FACT), key=_noted)
-    entries = [row for row in rows if row.kind == ImportItem.Kind.ENTRY]
-    blocks = ["## Facts\n"] if facts else []
-    for noted, of_the_day in groupby(facts, key=_noted):
-        heading = f"### {escape(noted)}\n" if noted else ""
-        blocks.append(heading + "".join(_fact_lines(row, keys.get(row.pk, "")) for row in of_the_day))
-    if entries:
-        blocks.append("## Timeline\n" + "".join(map(_entry_line, entries)))
-    return grammar.new_page(title=rows[0].content["page_title"], body="\n".join(blocks))
+    """A private page of facts, past facts and timeline entries."""
+    sections: dict[str, str] = defaultdict(str)
+    for row in rows:
+        # Each is written on an empty page, because adding to a growing one would read it again for every fact.
+        alone = _entry(row) if row.kind == ImportItem.Kind.ENTRY else _fact(row, keys.get(row.pk, ""))
+        heading, _newline, lines = alone.partition("\n")
+        sections[heading] += lines
+    body = "\n".join(f"{heading}\n{lines}" for heading, lines in sorted(sections.items()))
+    return grammar.new_page(title=rows[0].content["page_title"], body=body)
 
 
-def _noted(row: ImportItem) -> str:
-    return str(row.content["noted"])
+def _fact(row: ImportItem, key: str) -> str:
+    content = row.content
+    fact = grammar.Fact(
+        id=row.fact_id,
+        statement=row.title,
+        entity=content["entity"],
+        key=key,
+        # A preview that 0.1.0 made has `noted` instead.
+        since=content.get("since") or read_date(content.get("noted", "")),
+        ended=content.get("ended"),
+        valid_until=content["valid_until"],
+    )
+    return grammar.add_fact("", fact)
 
 
-def _fact_lines(row: ImportItem, key: str) -> str:
-    entity, valid_until = row.content["entity"], row.content["valid_until"]
-    fact = grammar.Fact(id=grammar.new_fact_id(), statement=row.title, entity=entity, key=key, valid_until=valid_until)
-    # Written alone, because adding to a growing page would read that page again for every fact.
-    return _below_its_heading(grammar.add_fact("", fact))
-
-
-def _entry_line(row: ImportItem) -> str:
-    date, detail = row.content["date"], row.content["detail"]
-    return _below_its_heading(grammar.add_timeline_entry("", date=date, title=row.title, detail=detail))
-
-
-def _below_its_heading(page: str) -> str:
-    return page.partition("\n")[2]
+def _entry(row: ImportItem) -> str:
+    return grammar.add_timeline_entry("", date=row.content["date"], title=row.title, detail=row.content["detail"])

@@ -1,16 +1,18 @@
 """What every reader produces: the items that an import would add, and those that it leaves, with the reason."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
 from django.conf import settings
 from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
 
-from accounts.errors import PayloadTooLarge, Refusal
+from accounts.errors import Invalid, PayloadTooLarge, Refusal
 from contexts import grammar
 from contexts.core.names import grammar_refusals
+from contexts.features.imports import sensitive
+from contexts.features.imports.dates import read_date
 from contexts.grammar.errors import UNSTORABLE
 
 
@@ -18,15 +20,19 @@ from contexts.grammar.errors import UNSTORABLE
 class Planned:
     origin: str  # the path in the upload, with the place in the file where that helps
     title: str
-    source: str  # a suggestion: the owner has the last word
+    source: str  # a suggestion, which the owner can change
     slug: str = ""
     tier: str = "private"
+    # A guess or a change that the owner should know of. For an unticked item, the reason.
     remark: str = ""
+    is_ticked: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
 class PlannedPage(Planned):
     markdown: str
+    # A wider tier that the file states, and that the page gets only if the owner chooses it.
+    offered_tier: str = ""
     # Each link's target as it is written, and the origin of the page or file that it means.
     links: dict[str, str] = field(default_factory=dict)
     attachments: dict[str, str] = field(default_factory=dict)
@@ -39,8 +45,11 @@ class PlannedFact(Planned):
     page_title: str
     entity: str = ""
     key: str = ""
-    noted: str = ""
+    since: str | None = None
+    ended: str | None = None
     valid_until: str | None = None
+    # Set if the upload holds several people's memories. The owner then says which of them they are.
+    user_id: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,25 +88,47 @@ class Collection:
         *,
         entity: str = "",
         key: str = "",
-        noted: str = "",
+        since: str | None = None,
+        ended: str | None = None,
         valid_until: str | None = None,
+        user_id: str = "",
+        headings: Iterable[str] = (),
+        remark: str = "",
+        doubt: str = "",
     ) -> PlanItem:
+        """`since` is a date in any spelling. With a `doubt`, the memory is listed unticked, with that reason."""
         statement = one_line(text)
         if not statement:
             return Skipped(origin, _("It holds no text."))
-        if len(statement.encode()) > settings.ONESELF_TEXT_BYTES:
-            return written_page(origin, title=f"{statement[:60]}…", body=text, source=self.source)
-        return PlannedFact(
+        remarks = [doubt, remark]
+        source = sensitive.source_for_headings(headings)
+        if not source and (user_id or not entity) and (source := sensitive.source_for_statement(statement)):
+            remarks.append(sensitive.remark_for(source))
+        try:
+            since = read_date(one_line(since)) if since else None
+        except Invalid as refusal:
+            since = None
+            remarks.append(refusal.message)
+        item: PlanItem = PlannedFact(
             origin=origin,
             title=statement,
-            source=self.source,
+            source=source or self.source,
             slug=self.slug,
             page_title=self.title,
             entity=one_line(entity)[:200],
             key=key,
-            noted=one_line(noted)[:40],
+            since=since,
+            ended=ended,
             valid_until=valid_until,
+            user_id=user_id,
         )
+        if len(statement.encode()) > settings.ONESELF_TEXT_BYTES:
+            title = " ".join(filter(None, (entity, f"{statement[:60]}…")))
+            item = written_page(origin, title=title, body=text, source=source or self.source)
+            remarks.append(_("It is too long for a fact, so it is a page."))
+        if isinstance(item, Skipped):
+            return item
+        return replace(item, remark=" ".join(filter(None, remarks)), is_ticked=not doubt)
 
 
 def written_page(origin: str, *, title: str, body: str, source: str, slug: str = "") -> PlanItem:
@@ -131,7 +162,7 @@ def page_too_large() -> PayloadTooLarge:
 
 
 def guarded(origin: str, items: Iterator[PlanItem]) -> Iterator[PlanItem]:
-    """One bad file costs only the rest of that file."""
+    """Turns a refusal into a `Skipped`, so that the other files are still read."""
     try:
         yield from items
     except Refusal as refusal:

@@ -7,7 +7,7 @@ from functools import cached_property
 from django.utils.translation import gettext as _
 
 from accounts.errors import Invalid
-from contexts.core.encoding import NotText, decode_text
+from contexts.core.encoding import NotText, decode_text, detect_encoding
 from contexts.features.imports.archive import Entry
 from contexts.features.imports.plan import unix_lines
 
@@ -28,7 +28,7 @@ class Sample:
         """Empty unless the file is text. Markdown among other files is always a note, so it is not sampled."""
         if self.is_alone or self.entry.suffix not in MARKDOWN_SUFFIXES:
             with suppress(NotText):
-                return unix_lines(decode_text(self.entry.head(_HEAD_BYTES), partial=self.entry.size > _HEAD_BYTES))
+                return _decode(self.entry, self.entry.head(_HEAD_BYTES))
         return ""
 
     @cached_property
@@ -44,9 +44,16 @@ class Sample:
 def read_text(entry: Entry, *, limit: int) -> str:
     try:
         # Old DOS tools end a text file with Ctrl-Z.
-        return unix_lines(decode_text(entry.read(limit))).removesuffix("\x1a")
+        return _decode(entry, entry.read(limit)).removesuffix("\x1a")
     except NotText:
         raise not_text() from None
+
+
+def _decode(entry: Entry, data: bytes) -> str:
+    encoding = detect_encoding(data)
+    text = decode_text(data, encoding=encoding, partial=len(data) < entry.size)
+    entry.encodings.add(encoding)
+    return unix_lines(text)
 
 
 def not_text() -> Invalid:

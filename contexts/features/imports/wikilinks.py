@@ -3,9 +3,9 @@
 import posixpath
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from urllib.parse import unquote
 
 from contexts import grammar
@@ -15,11 +15,13 @@ from contexts.grammar.lines import Line, scan
 
 _LINK = re.compile(
     r"(?P<embed>!?)(?:"
-    r"\[\[(?P<target>[^\[\]|#\\\x00]{1,300}+)(?P<heading>#[^\[\]|\\\x00]{0,300}+)?"
+    r"\[\[(?P<target>[^\[\]|#\\\x00]{1,300}+(?:#(?=[\]|\\#]|\.md)(?:\.md)?)?)"
+    r"(?P<heading>#[^\[\]|\\\x00]{0,300}+)?"
     r"(?:(?P<bar>\\?\|)(?P<label>[^\[\]\x00]{0,500}+))?\]\]"
     r"|\[(?P<words>[^\[\]\x00]{0,500}+)\]\((?:<(?P<spaced>[^<>#:\x00]{1,500}+)>|(?P<path>[^\s()#:\x00]{1,900}+))"
     r"(?P<fragment>#[^\s()\[\]|\x00]{0,300}+)?\))"
 )
+_SYMBOLS = re.compile(r"[+#*@$%]")
 
 
 @dataclass(frozen=True)
@@ -66,27 +68,47 @@ def to_file(link: Link, file_id: str) -> str:
 
 
 class Index:
-    """Finds a file as Obsidian does: by name, in any case and any folder, the nearest first."""
+    """Finds a file as Obsidian does: by name, in any case and any folder, the nearest first, and then by alias."""
 
-    def __init__(self, paths: Iterable[str]) -> None:
-        self._by_ending: dict[str, list[str]] = defaultdict(list)
-        self._by_slug: dict[str, list[str]] = defaultdict(list)
+    def __init__(self, paths: Iterable[str], *, folder: str, aliases: Callable[[], Iterable[tuple[str, str]]]) -> None:
+        self._folder = f"/{_folded(folder)}"
+        self._read_aliases = aliases
         self._by_path: dict[str, str] = {}
+        self._by_ending: dict[str, str] = {}
+        self._by_slug: dict[str, str] = {}
         for path in sorted(paths, key=lambda path: (path.count("/"), path)):
             parts = _folded(path).split("/")
             self._by_path.setdefault("/".join(parts), path)
-            self._by_slug[_slugged(parts[-1:])].append(path)
-            self._by_slug[_slugged(parts)].append(path)
+            self._by_slug.setdefault(_slugged(parts[-1:]), path)
+            self._by_slug.setdefault(_slugged(parts), path)
             for start in range(len(parts)):
-                self._by_ending["/".join(parts[start:])].append(path)
+                self._by_ending.setdefault("/".join(parts[start:]), path)
 
     def find(self, target: str, *, beside: str) -> str | None:
         name = _folded(target).lstrip("/")
-        if nearest := self._by_path.get(posixpath.normpath(posixpath.join(posixpath.dirname(_folded(beside)), name))):
-            return nearest
-        # Basic Memory links by title or permalink, and names its files by either.
-        candidates = self._by_ending.get(name) or self._by_slug.get(_slugged(name.split("/")))
-        return candidates[0] if candidates else None
+        parts = name.split("/")
+        # The upload may be one folder of a larger vault, whose links start with the folders above it.
+        tails = ("/".join(parts[start:]) for start in range(1, len(parts)))
+        return (
+            self._by_path.get(posixpath.normpath(posixpath.join(posixpath.dirname(_folded(beside)), name)))
+            or self._by_ending.get(name)
+            or self._by_alias.get(name)
+            # Basic Memory links by title or permalink, and names its files by either.
+            or self._by_slug.get(_slugged(parts))
+            or next(
+                (self._by_path[tail] for tail in tails if tail in self._by_path and self._is_above(name, tail)), None
+            )
+        )
+
+    def _is_above(self, name: str, tail: str) -> bool:
+        """Whether the link's first folders can be the upload's own. `Work/Bea` must not find a `Bea` elsewhere."""
+        above = name.removesuffix(tail).rstrip("/")
+        return "/" in tail or f"/{above}".endswith(self._folder) or self._folder.endswith(f"/{above}")
+
+    @cached_property
+    def _by_alias(self) -> dict[str, str]:
+        """Read only once a link matches no file's name, because it means opening every note."""
+        return {_folded(alias): path for alias, path in reversed(list(self._read_aliases()))}
 
 
 def _folded(path: str) -> str:
@@ -96,7 +118,8 @@ def _folded(path: str) -> str:
 
 
 def _slugged(parts: list[str]) -> str:
-    return "/".join(map(grammar.derive_slug, parts))
+    """Symbols that tell names apart, as in C, C# and C++, are kept."""
+    return "/".join(grammar.derive_slug(part) + "".join(_SYMBOLS.findall(part)) for part in parts)
 
 
 def _rewrite_line(line: Line, replacement: Callable[[Link], str]) -> str:

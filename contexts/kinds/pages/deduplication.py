@@ -11,14 +11,12 @@ from contexts.core.projects import project_name
 AUTHORED_FIELDS = ("statement", "entity", "key", "quote", "confidence", "valid_until")
 
 # What agents call the owner when they name an entity anyway.
-_THE_OWNER = frozenset(
-    {"", "i", "me", "myself", "self", "owner", "the owner", "user", "the user", "我", "用户", "本人"}
-)
+THE_OWNER = frozenset({"", "i", "me", "myself", "self", "owner", "the owner", "user", "the user", "我", "用户", "本人"})
 
 
 def subject_of(owner: User, entity: str) -> str:
     name = _plain(entity)
-    return _digest("" if name in _THE_OWNER or name == owner.handle else name)
+    return _digest("" if name in THE_OWNER or name == owner.handle else name)
 
 
 def claim_of(subject: str, statement: str, *, project: str = "") -> str:

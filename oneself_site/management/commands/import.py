@@ -10,8 +10,10 @@ from contexts.core.access import Access, Tier
 from contexts.core.names import clean_name
 from contexts.features.imports import selectors, uploads
 from contexts.features.imports.models import Import, ImportItem
+from contexts.features.imports.selectors import Side
 from contexts.features.imports.services.imports import confirm, discard, new_import
 from contexts.features.imports.services.preview import make_plan
+from contexts.features.imports.services.review import choose_user, widen
 from contexts.features.imports.services.run import take_turn
 from oneself_site.management.operator import OperatorCommand, user_named
 
@@ -27,6 +29,8 @@ class Command(OperatorCommand):
         parser.add_argument("handle")
         parser.add_argument("path", type=Path)
         parser.add_argument("--source", default="", help="put everything in this source, and make it if need be")
+        parser.add_argument("--user-id", default="", help="which of the people in a mem0 export is the owner")
+        parser.add_argument("--private", action="store_true", help="ignore the tiers that an Obsidian vault states")
         parser.add_argument("--dry-run", action="store_true", help="list what would be imported, and change nothing")
 
     def handle(self, *, handle: str, path: Path, source: str, dry_run: bool, **options: Any) -> None:
@@ -40,6 +44,13 @@ class Command(OperatorCommand):
             make_plan(job, uploads.opened(job, path))
             if job.status == Import.Status.FAILED:
                 raise CommandError(_CONTROL.sub(" ", job.error))
+            with owner_scope(access.owner.pk):
+                choose_user(job, options["user_id"])
+                widen(job, job.rows, widened=not options["private"])
+                people = [] if job.user_id else selectors.user_ids(job)
+            if people:
+                names = ", ".join(people[:20])
+                self._say(f"warning  It holds the memories of {names}. Each is stored under that name: see --user-id.")
             if not dry_run:
                 self._carry_out(access, job)
             self._report(job, dry_run=dry_run)
@@ -72,13 +83,19 @@ class Command(OperatorCommand):
     def _report(self, job: Import, *, dry_run: bool) -> None:
         with owner_scope(job.owner_id):
             tally = selectors.tally(job)
+            for warning in job.warnings:
+                self._say(f"warning  {warning}")
             for row in job.rows.defer("content").iterator():
                 if line := _describe(job, row):
                     self._say(line)
+            taken_rows = job.rows.filter(ImportItem.HAS_CONFLICT, outcome__in=(Outcome.WAITING, Outcome.ADDED))
+            for this, other in selectors.conflicts_of(job, taken_rows.only("pk")).values():
+                self._say(f"conflict {_quoted(this)} may conflict with {_quoted(other)}. Both are kept.")
         taken = tally[Outcome.WAITING] + tally[Outcome.ADDED]
+        left_out = tally[Outcome.SKIPPED] + tally[Outcome.UNTICKED]
         verb = "Would import" if dry_run else "Imported"
-        self._say(f"{verb} {taken}; {tally[Outcome.KNOWN]} already there; {tally[Outcome.SKIPPED]} skipped.")
-        if not taken and not tally[Outcome.KNOWN]:
+        self._say(f"{verb} {taken}; {tally[Outcome.KNOWN]} already there; {left_out} skipped.")
+        if not taken and not tally[Outcome.KNOWN] and not tally[Outcome.UNTICKED]:
             raise CommandError("Nothing could be imported.")
 
     def _say(self, line: str) -> None:
@@ -94,4 +111,10 @@ def _describe(job: Import, row: ImportItem) -> str:
         return f"{row.kind:<8} {job.source or row.source}: {row.title[:200]}{tier} {row.remark}".rstrip()
     if row.outcome == Outcome.ADDED:
         return f"added    {row.origin} as {row.address}{tier} {row.remark}".rstrip() if tier or row.remark else ""
+    if row.outcome == Outcome.UNTICKED:
+        return f"unticked {row.origin}: “{row.title[:200]}” {row.remark}"
     return f"skipped  {row.origin}: {row.remark}{f' ({row.address})' if row.address else ''}"
+
+
+def _quoted(side: Side) -> str:
+    return f"“{side.text[:200]}”" + (f" (since {side.since})" if side.since else "")

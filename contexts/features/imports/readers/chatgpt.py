@@ -14,13 +14,15 @@ from django.utils.translation import ngettext
 from accounts.errors import PayloadTooLarge
 from contexts.features.imports import jsonfiles
 from contexts.features.imports.archive import Entry
-from contexts.features.imports.dates import date_or_text
+from contexts.features.imports.dates import date_or_text, seconds_of
+from contexts.features.imports.forget_requests import apply_forget_requests
 from contexts.features.imports.jsonfiles import JsonPath, as_list, as_object, as_text
 from contexts.features.imports.plan import Collection, PlanItem, Skipped, guarded, one_line, written_page
 from contexts.features.imports.samples import Sample
+from contexts.features.imports.sensitive_pages import split_sensitive
 
 _NUMBERED = re.compile(r"^[ \t]*+\d+\.[ \t]++(?:\[([^\]\n]{4,40})\]\.?)?", re.MULTILINE)
-_FORGET = re.compile(r"forget\b|忘记|忘掉", re.IGNORECASE)
+_SAVED = "model set context updated"
 
 
 def recognises(sample: Sample) -> bool:
@@ -28,22 +30,42 @@ def recognises(sample: Sample) -> bool:
 
 
 def read(entries: list[Entry]) -> Iterator[PlanItem]:
-    finder = _Finder(Collection("profile", "chatgpt-memories", _("Memories from ChatGPT")))
-    for entry in entries:
-        yield from guarded(entry.path, finder.read(entry))
+    finder = _Finder()
+    skipped = [item for entry in entries for item in guarded(entry.path, finder.read(entry))]
+    collection = Collection("profile", "chatgpt-memories", _("Memories from ChatGPT"))
+    failed = _("ChatGPT tried to save this, and its memory tool did not accept it.")
+    memories = finder.memories.values()
+    items = [
+        collection.memory(memory.origin, memory.text, since=memory.since, doubt="" if memory.is_saved else failed)
+        for memory in memories
+    ]
+    yield from apply_forget_requests(items, times=[memory.last_at for memory in memories])
+    yield from skipped
     if finder.instructions:
         origin, about_user, about_model = finder.instructions
         parts = {_("About me"): about_user, _("How to answer me"): about_model}
         body = "\n\n".join(f"## {heading}\n\n{text}" for heading, text in parts.items() if text)
         title = _("Custom instructions from ChatGPT")
-        yield written_page(origin, title=title, body=body, source="profile", slug="chatgpt-instructions")
+        yield from split_sensitive(
+            written_page(origin, title=title, body=body, source="profile", slug="chatgpt-instructions")
+        )
+
+
+@dataclass
+class _Memory:
+    origin: str
+    text: str
+    since: str
+    # When it was last saved, in seconds. A request to forget it counts only if it came later.
+    last_at: float
+    is_saved: bool = True
 
 
 @dataclass
 class _Finder:
-    collection: Collection
-    # Every chat repeats the whole list of memories as it then stood. Hashes keep that small.
-    seen: set[int] = field(default_factory=set)
+    # Every chat repeats the whole list of memories as it then stood, so each text is kept once.
+    memories: dict[str, _Memory] = field(default_factory=dict)
+    characters: int = 0
     instructions: tuple[str, str, str] | None = None
     instructions_at: float = -1
 
@@ -63,37 +85,81 @@ class _Finder:
     def _read_chat(self, origin: str, values: Iterator[tuple[JsonPath, Any]]) -> Iterator[PlanItem]:
         started = written = 0.0
         instructions = None
-        for path, value in values:
-            if path[-1] == "create_time":
-                started = _seconds(value)
-            elif path[-1] == "message" and isinstance(value, dict):
-                for text, noted in _memories(value):
-                    yield from self._once(origin, text, noted)
-                if (found := _instructions(value)) and _seconds(value.get("create_time")) >= written:
-                    instructions, written = found, _seconds(value.get("create_time"))
-            elif value is not None or len(path) == 1:
-                yield Skipped(origin, _("This chat is damaged, so it could not be searched in full."))
+        calls = _MemoryCalls()
+        listed: dict[str, str] = {}
+        try:
+            for path, value in values:
+                if path[-1] == "create_time":
+                    started = _seconds(value)
+                elif path[-1] == "parent":
+                    calls.note_parent(path[-2], as_text(value))
+                elif path[-1] == "message" and isinstance(value, dict):
+                    calls.note_message(path[-2], value)
+                    listed.update(_listed_memories(value))
+                    if (found := _instructions(value)) and _seconds(value.get("create_time")) >= written:
+                        instructions, written = found, _seconds(value.get("create_time"))
+                elif value is not None or len(path) == 1:
+                    yield Skipped(origin, _("This chat is damaged, so it could not be searched in full."))
+        finally:
+            # A file that breaks off in this chat still gives the memories before the break.
+            for text, at, is_saved in calls.saves():
+                self._add(_Memory(origin, text, date_or_text(at or started), at or started, is_saved))
+            for text, since in listed.items():
+                self._add(_Memory(origin, text, since, seconds_of(since)))
         if instructions and (written or started) >= self.instructions_at:
             self.instructions, self.instructions_at = (origin, *instructions), written or started
 
-    def _once(self, origin: str, text: str, noted: str) -> Iterator[PlanItem]:
-        key = hash(one_line(text).casefold().rstrip(".。"))
-        if not text.strip() or key in self.seen:
+    def _add(self, memory: _Memory) -> None:
+        if not (key := one_line(memory.text).casefold().rstrip(".。")):
             return
-        if len(self.seen) > settings.ONESELF_ACCOUNT_PASSAGES:
-            raise PayloadTooLarge(_("It holds more memories than an account can."))
-        self.seen.add(key)
-        if _FORGET.match(text.strip()):
-            reason = _("This asked ChatGPT to forget something, so untick that memory: %(text)s")
-            yield Skipped(origin, reason % {"text": one_line(text)[:300]})
-        else:
-            yield self.collection.memory(origin, text, noted=noted)
+        known = self.memories.setdefault(key, memory)
+        if known is memory:
+            self.characters += len(key)
+            if len(self.memories) > settings.ONESELF_ACCOUNT_PASSAGES or self.characters > jsonfiles.MOST_BYTES:
+                raise PayloadTooLarge(_("It holds more memories than an account can."))
+        elif memory.is_saved and not known.is_saved:
+            self.memories[key] = memory
+        elif memory.is_saved == known.is_saved:
+            known.since = min(filter(None, (known.since, memory.since)), default="")
+            known.last_at = max(known.last_at, memory.last_at)
+
+
+class _MemoryCalls:
+    """One chat's calls to `bio`, ChatGPT's memory tool, and the tool's answers."""
+
+    def __init__(self) -> None:
+        self._calls: dict[object, tuple[list[str], float]] = {}
+        # By the answer's node: the call before it in the file, and the answer's text.
+        self._answers: dict[object, tuple[object, str]] = {}
+        self._parents: dict[object, str] = {}
+
+    def note_parent(self, node: object, parent: str) -> None:
+        if len(self._parents) < jsonfiles.MOST_VALUES:
+            self._parents[node] = parent[:100]
+
+    def note_message(self, node: object, message: dict[str, Any]) -> None:
+        author = as_object(message.get("author"))
+        if author.get("role") == "tool" and author.get("name") == "bio":
+            self._answers[node] = next(reversed(self._calls), None), " ".join(_texts(message)).strip()[:200]
+        elif message.get("recipient") == "bio" and author.get("role") in ("assistant", None):
+            paragraphs = [paragraph for text in _texts(message) for paragraph in re.split(r"\n\s*\n", text)]
+            self._calls[node] = paragraphs, _seconds(message.get("create_time"))
+
+    def saves(self) -> Iterator[tuple[str, float, bool]]:
+        """Each text, its time, and whether it was saved. With no answer in the export, it counts as saved."""
+        refused = {
+            self._parents.get(node) or previous_call
+            for node, (previous_call, answer) in self._answers.items()
+            if answer and not answer.casefold().startswith(_SAVED)
+        }
+        for node, (paragraphs, at) in self._calls.items():
+            yield from ((text, at, node not in refused) for text in paragraphs)
 
 
 def _is_wanted(path: JsonPath, is_object: bool) -> bool:
-    """A chat's time and its messages, and whatever stands where a chat or its mapping should."""
+    """A chat's time, its messages and their parents, and whatever stands where a chat or its mapping should."""
     if len(path) > 2 and path[-3] == "mapping":
-        return path[-1] == "message"
+        return path[-1] in ("message", "parent")
     if not path or len(path) > 3:
         return False
     if path[-1] == "mapping" or (len(path) == 1 and isinstance(path[0], int)):
@@ -105,16 +171,17 @@ def _chat_of(path: JsonPath) -> int:
     return next((step for step in path[:2] if isinstance(step, int)), 1)
 
 
-def _memories(message: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def _texts(message: dict[str, Any]) -> list[str]:
     content = as_object(message.get("content"))
-    if message.get("recipient") == "bio" and as_object(message.get("author")).get("role") in ("assistant", None):
-        noted = date_or_text(_seconds(message.get("create_time")))
-        for part in [*as_list(content.get("parts")), content.get("text")]:
-            yield from ((paragraph, noted) for paragraph in re.split(r"\n\s*\n", as_text(part)))
-    if listed := as_text(content.get("model_set_context")):
+    return [as_text(part) for part in [*as_list(content.get("parts")), content.get("text")]]
+
+
+def _listed_memories(message: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """The numbered list of all memories, which ChatGPT puts at the start of a chat."""
+    if listed := as_text(as_object(message.get("content")).get("model_set_context")):
         lead, *rest = _NUMBERED.split(listed)
         yield lead, ""
-        yield from ((text, date_or_text(noted)) for noted, text in zip(rest[::2], rest[1::2], strict=True))
+        yield from ((text, date_or_text(date)) for date, text in zip(rest[::2], rest[1::2], strict=True))
 
 
 def _instructions(message: dict[str, Any]) -> tuple[str, str] | None:

@@ -14,6 +14,8 @@ from contexts.features.imports.jsonfiles import as_list, as_object, as_text
 from contexts.features.imports.plan import PlanItem, Skipped, guarded, one_line, unix_lines, written_page
 from contexts.features.imports.readers.markdown import page_from
 from contexts.features.imports.samples import MARKDOWN_SUFFIXES, Sample
+from contexts.features.imports.sensitive import source_for_path
+from contexts.features.imports.sensitive_pages import split_sensitive
 
 _MEMORY_KEYS = frozenset({"conversations_memory", "project_memories", "memory_files"})
 _BOLD_LINE = re.compile(r"^[ \t]*\*\*([^*\n]+)\*\*[ \t]*$", re.MULTILINE)
@@ -62,7 +64,8 @@ def _projects(entry: Entry, names: dict[str, str]) -> Iterator[PlanItem]:
         origin, project = record
         name = names[as_text(project.get("uuid"))] = as_text(project.get("name")).strip() or _("Untitled project")
         description, instructions = as_text(project.get("description")), as_text(project.get("prompt_template"))
-        parts = [description.strip(), f"## {_('Instructions')}\n\n{instructions}" if instructions.strip() else ""]
+        heading = _("Instructions")
+        parts = [description.strip(), f"## {heading}\n\n{instructions}" if instructions.strip() else ""]
         if body := "\n\n".join(filter(None, parts)):
             yield written_page(origin, title=name, body=body, source="notes")
         elif not project.get("docs"):
@@ -76,7 +79,7 @@ def _memories(entry: Entry, project_names: dict[str, str]) -> Iterator[PlanItem]
     for memory in map(as_object, as_list(jsonfiles.load(entry))):
         for item in _memory_pages(entry.path, memory, project_names):
             found = True
-            yield item
+            yield from split_sensitive(item)
     if not found:
         yield Skipped(entry.path, _("Claude’s memory is empty in this export."))
 
@@ -99,7 +102,7 @@ def _with_headings(value: Any) -> str:
 
 def _document(origin: str, name: Any, content: Any, *, source: str) -> PlanItem:
     path, text = one_line(as_text(name))[:200].strip("/") or "untitled", unix_lines(as_text(content))
-    origin = f"{origin} › {path}"
+    origin, source = f"{origin} › {path}", source_for_path(path) or source
     if not text.strip():
         return Skipped(origin, _("It holds no text."))
     if not path.lower().endswith(MARKDOWN_SUFFIXES):

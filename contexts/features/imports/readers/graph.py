@@ -1,5 +1,6 @@
 """The MCP reference memory server's graph: a page an entity, with its observations and relations as facts."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +12,11 @@ from contexts.features.imports.archive import Entry
 from contexts.features.imports.jsonfiles import as_list, as_text
 from contexts.features.imports.plan import Collection, PlanItem, Skipped, guarded, one_line
 from contexts.features.imports.samples import Sample
+from contexts.kinds.pages.deduplication import THE_OWNER
+
+# The name that the server's suggested prompt gives the person.
+_DEFAULT_USER = re.compile(r"\bdefault[_ -]?user\b", re.IGNORECASE)
+_WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 
 
 def recognises(sample: Sample) -> bool:
@@ -23,25 +29,38 @@ def read(entries: list[Entry]) -> Iterator[PlanItem]:
 
 
 def _read_file(entry: Entry) -> Iterator[PlanItem]:
-    for record in jsonfiles.records(entry, "entities", "relations"):
-        yield from [record] if isinstance(record, Skipped) else _facts(*record)
+    records = list(jsonfiles.records(entry, "entities", "relations"))
+    types = {_text(found[1], "name"): _text(found[1], "entityType") for found in records if isinstance(found, tuple)}
+    for record in records:
+        yield from [record] if isinstance(record, Skipped) else _facts(*record, types=types)
 
 
-def _facts(origin: str, record: dict[str, Any]) -> Iterator[PlanItem]:
-    subject, relation, target, name, kind = (
-        one_line(as_text(record.get(key)))[:200] for key in ("from", "relationType", "to", "name", "entityType")
-    )
+def _facts(origin: str, record: dict[str, Any], *, types: dict[str, str]) -> Iterator[PlanItem]:
+    subject, relation, target, name = (_text(record, key) for key in ("from", "relationType", "to", "name"))
     if subject and relation and target:
-        statement = f"{subject} {relation.replace('_', ' ')} {target}"
-        yield _page_of(subject, subject).memory(origin, statement, entity=subject)
+        words = _WORD_BREAK.sub(" ", relation).lower()
+        statement = f"{words.capitalize()} {target}" if _is_owner(subject) else f"{subject} {words} {target}"
+        yield _fact(origin, statement, about=subject, types=types)
     elif not name:
         yield Skipped(origin, _("It is neither an entity with a name nor a whole relation."))
     elif not (observations := as_list(record.get("observations"))):
         yield Skipped(origin, _("“%(name)s” has no observations.") % {"name": name})
     else:
-        page = _page_of(name, f"{name} ({kind})" if kind else name)
-        yield from (page.memory(origin, as_text(observation), entity=name) for observation in observations)
+        yield from (_fact(origin, as_text(observation), about=name, types=types) for observation in observations)
 
 
-def _page_of(name: str, title: str) -> Collection:
-    return Collection("notes", grammar.derive_slug(name), title)
+def _fact(origin: str, statement: str, *, about: str, types: dict[str, str]) -> PlanItem:
+    statement = _DEFAULT_USER.sub(_("the user"), statement)
+    if _is_owner(about):
+        return Collection("profile", "graph-memories", _("Memories from the memory server")).memory(origin, statement)
+    entity_type = types.get(about, "")
+    page = Collection("notes", grammar.derive_slug(about), f"{about} ({entity_type})" if entity_type else about)
+    return page.memory(origin, statement, entity=about, headings=[entity_type, about])
+
+
+def _is_owner(name: str) -> bool:
+    return bool(_DEFAULT_USER.fullmatch(name)) or name.casefold() in THE_OWNER - {""}
+
+
+def _text(record: dict[str, Any], key: str) -> str:
+    return one_line(as_text(record.get(key)))[:200]

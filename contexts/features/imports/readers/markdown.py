@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -11,14 +12,16 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import Refusal
 from contexts import grammar
-from contexts.features.imports import wikilinks
+from contexts.features.imports import sensitive, wikilinks
 from contexts.features.imports.archive import Archive, Entry
 from contexts.features.imports.plan import PlanItem, PlannedFile, PlannedPage, Skipped, page_too_large, read_page
+from contexts.features.imports.readers import basic_memory
 from contexts.features.imports.samples import MARKDOWN_SUFFIXES, Sample, read_text
 from contexts.grammar import frontmatter
 
 _ATTACHMENT_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".pdf", ".docx", ".txt")
 _USUAL_SOURCES = {"profile", "career", "health", "finances", "notes", "choices"}
+_NAMES_ITSELF = re.compile("alias|title|permalink")
 _STATES_VISIBILITY = re.compile(rb"\A(?:\xef\xbb\xbf)?---.*?^visibility:", re.DOTALL | re.MULTILINE)
 
 
@@ -35,7 +38,8 @@ def is_attachment(sample: Sample) -> bool:
 def read(archive: Archive, notes: list[Entry], attachments: list[Entry], *, only_attached: bool) -> Iterator[PlanItem]:
     is_obsidian = any(".obsidian/" in entry.path for entry in archive.entries)
     folders_are_sources = not is_obsidian and _folders_are_sources(archive, notes)
-    index = wikilinks.Index(entry.path for entry in [*notes, *attachments])
+    paths = [entry.path for entry in [*notes, *attachments]]
+    index = wikilinks.Index(paths, folder=archive.wrapper or archive.name, aliases=lambda: _aliases(notes))
     files = {entry.path for entry in attachments}
     attached: dict[str, str] = {}
     for entry in notes:
@@ -45,6 +49,7 @@ def read(archive: Archive, notes: list[Entry], attachments: list[Entry], *, only
                 raise page_too_large()
             text = read_text(entry, limit=entry.size)
             page = page_from(text, origin=entry.path, path=entry.path, source=source, name_is_title=is_obsidian)
+            page = _kept_private(page) if is_obsidian else page
         except Refusal as refusal:
             yield Skipped(entry.path, refusal.message)
             continue
@@ -56,6 +61,7 @@ def read(archive: Archive, notes: list[Entry], attachments: list[Entry], *, only
             links={target: path for target, path in found.items() if path not in files},
             attachments={target: path for target, path in found.items() if path in files},
         )
+        yield from basic_memory.observations(page)
     for entry in attachments:
         if only_attached and entry.path not in attached:
             yield Skipped(entry.path, _("It belongs to a chat or a message, and those are not imported."))
@@ -71,7 +77,9 @@ def page_from(text: str, *, origin: str, path: str, source: str, name_is_title: 
     """The text as it is, with the file's name as its title where the name would otherwise be lost."""
     name = PurePosixPath(path).stem
     slug = grammar.derive_slug(name)
+    text, renamed = _without_foreign_tiers(text)
     text, remark = _with_readable_frontmatter(text, slug)
+    remark = remark or renamed
     document = read_page(text, slug=slug)
     title = document.title
     if not document.frontmatter.get("title") and title != name and (name_is_title or title == slug):
@@ -82,6 +90,46 @@ def page_from(text: str, *, origin: str, path: str, source: str, name_is_title: 
     return PlannedPage(
         origin=origin, title=title, source=source, slug=slug, tier=document.tier, markdown=text, remark=remark
     )
+
+
+def _kept_private(page: PlannedPage) -> PlannedPage:
+    if page.tier == "private":
+        return page
+    remark = _("Its file says “%(tier)s”, but in an Obsidian vault that was written for another audience.")
+    return replace(page, tier="private", offered_tier=page.tier, remark=remark % {"tier": page.tier})
+
+
+def _without_foreign_tiers(text: str) -> tuple[str, str]:
+    """Renames a `tier` or `visibility` whose value is another program's, which a page could not be saved with."""
+    page = frontmatter.split(text)
+    if "tier" not in page.yaml and "visibility" not in page.yaml:
+        return text, ""
+    try:
+        root = frontmatter.read(page.yaml)
+    except grammar.GrammarError:
+        return text, ""
+    stated = {key: entry for key in ("tier", "visibility") if (entry := root.entry(key)) and entry[1].value}
+    values = {str(value.value).strip().lower() for _key, value in stated.values()}
+    if len(values) <= 1 and values <= set(grammar.TIERS):
+        return text, ""
+    source = page.yaml
+    # Both keys, if there are two: “visibility: public” beside “tier: 2” is that program's too.
+    for key, _value in sorted(stated.values(), key=lambda entry: -entry[0].start):
+        source = f"{source[: key.start]}original_{key.value}{source[key.end :]}"
+    remark = _("The page is private. A value in its frontmatter is not one of our tiers, and is kept as %(keys)s.")
+    return page.with_yaml(source), remark % {"keys": ", ".join(f"original_{key}" for key in stated)}
+
+
+def _aliases(notes: list[Entry]) -> Iterator[tuple[str, str]]:
+    """Each other name that a note's frontmatter gives it, with the note's path."""
+    for entry in notes:
+        with suppress(Refusal, grammar.GrammarError):
+            yaml = frontmatter.split(Sample(entry, is_alone=True).head).yaml
+            if _NAMES_ITSELF.search(yaml):
+                root = frontmatter.read(yaml)
+                names = [*frontmatter.list_field(root, "aliases"), *frontmatter.list_field(root, "alias")]
+                names += [frontmatter.text_field(root, key) for key in ("title", "permalink")]
+                yield from ((name, entry.path) for name in names if name)
 
 
 def _with_readable_frontmatter(text: str, slug: str) -> tuple[str, str]:
@@ -116,7 +164,9 @@ def _source(archive: Archive, entry: Entry, *, folders_are_sources: bool) -> str
     if folder == "context":
         return "profile"  # In personal-context-mcp's tools, a bare slug means this source.
     is_source = "/" in entry.path or folder in _USUAL_SOURCES
-    return grammar.derive_slug(folder) if folders_are_sources and is_source else "notes"
+    if folders_are_sources and is_source:
+        return grammar.derive_slug(folder)
+    return sensitive.source_for_path(entry.path) or "notes"
 
 
 def _folder(archive: Archive, path: str) -> str:

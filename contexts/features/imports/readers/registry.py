@@ -1,4 +1,4 @@
-"""From an upload to its plan: each file goes to the first reader that knows its content."""
+"""From an upload to its plan: each file goes to the first reader that recognises it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -10,7 +10,17 @@ from accounts.errors import Refusal
 from contexts.features.imports import jsonfiles
 from contexts.features.imports.archive import Archive, Entry, is_hidden
 from contexts.features.imports.plan import PlanItem, Skipped
-from contexts.features.imports.readers import chatgpt, claude, graph, jsonresume, linkedin, markdown, mem0, pasted
+from contexts.features.imports.readers import (
+    chatgpt,
+    claude,
+    graph,
+    hermes,
+    jsonresume,
+    linkedin,
+    markdown,
+    mem0,
+    pasted,
+)
 from contexts.features.imports.samples import Sample, not_text
 
 
@@ -31,6 +41,7 @@ READERS = (
     Reader("OpenMemory", mem0.recognises_openmemory, mem0.read),
     Reader("JSON Resume", jsonresume.recognises, jsonresume.read),
     Reader("LinkedIn", linkedin.recognises, linkedin.read, is_account_export=True),
+    Reader("Hermes Agent", hermes.recognises, hermes.read),
     Reader("", pasted.recognises, pasted.read),
 )
 
@@ -53,6 +64,20 @@ class Reading:
     @property
     def formats(self) -> list[str]:
         return [reader.name for reader in self._claimed if reader.name] + (["Markdown"] if self._notes else [])
+
+    @property
+    def warnings(self) -> list[str]:
+        """Complete once `items` has been read."""
+        guessed = defaultdict(list)
+        for entry in self._archive.entries:
+            for encoding in entry.encodings:
+                if not encoding.startswith(("ascii", "utf")) and entry.path not in self._skipped:
+                    guessed[encoding].append(entry.path)
+        message = _("Read as %(encoding)s, which is a guess: %(files)s. If the text looks wrong, save it as UTF-8.")
+        return [
+            message % {"encoding": encoding.upper(), "files": ", ".join(paths[:5]) + ("…" if paths[5:] else "")}
+            for encoding, paths in guessed.items()
+        ]
 
     def items(self) -> Iterator[PlanItem]:
         for reader, entries in self._claimed.items():

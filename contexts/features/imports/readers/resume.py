@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.errors import Invalid
-from contexts.features.imports.dates import date_or_text, is_ongoing, read_date
+from contexts.features.imports.dates import date_or_text, is_ongoing, possible_dates, read_date
 from contexts.features.imports.plan import Collection, PlanItem, PlannedEntry, Skipped, one_line, written_page
 
 
@@ -25,6 +26,17 @@ class Period:
     @property
     def title(self) -> str:
         return ", ".join(filter(None, map(one_line, (self.what, self.where))))
+
+    @property
+    def ended(self) -> str | None:
+        dates = possible_dates(self.end)
+        return dates.pop() if len(dates) == 1 else None
+
+    @property
+    def is_current(self) -> bool:
+        if self.ended:
+            return self.ended > timezone.now().date().isoformat()
+        return bool(self.start or self.end) and is_ongoing(self.end)
 
     @property
     def dates(self) -> str:
@@ -73,13 +85,38 @@ class Resume:
             yield personal.memory(self.origin, _("Is called %(name)s") % {"name": self.name}, key="name")
         if self.home:
             yield personal.memory(self.origin, _("Lives in %(place)s") % {"place": self.home}, key="home")
-        current = [job for job in self.jobs if job.start and is_ongoing(job.end)]
-        if job := max(current, key=lambda job: date_or_text(job.start), default=None):
-            work = Collection("career", f"{slug}-facts", _("Facts from my résumé"))
-            if job.where:
-                yield work.memory(job.origin, _("Works at %(employer)s") % {"employer": job.where}, key="employer")
-            if job.what:
-                yield work.memory(job.origin, _("Works as %(role)s") % {"role": job.what}, key="role")
+        work = Collection("career", f"{slug}-facts", _("Facts from my résumé"))
+        current = [job for job in self.jobs if job.is_current]
+        for job in self.jobs:
+            # A key holds one value, so only a sole current job can be `employer` and `role`.
+            yield from _keyed_facts(work, job) if current == [job] else _job_fact(work, job)
+
+
+def _keyed_facts(page: Collection, job: Period) -> Iterator[PlanItem]:
+    if job.where:
+        statement = _("Works at %(employer)s") % {"employer": job.where}
+        yield page.memory(job.origin, statement, key="employer", since=job.start)
+    if job.what:
+        yield page.memory(job.origin, _("Works as %(role)s") % {"role": job.what}, key="role", since=job.start)
+
+
+def _job_fact(page: Collection, job: Period) -> Iterator[PlanItem]:
+    if not job.title:
+        return
+    names = {"role": job.what, "employer": job.where}
+    if job.what and job.where:
+        now, then = _("Works as %(role)s at %(employer)s"), _("Worked as %(role)s at %(employer)s")
+    elif job.what:
+        now, then = _("Works as %(role)s"), _("Worked as %(role)s")
+    else:
+        now, then = _("Works at %(employer)s"), _("Worked at %(employer)s")
+    if job.is_current:
+        yield page.memory(job.origin, now % names, since=job.start)
+    elif job.ended:
+        yield page.memory(job.origin, then % names, since=job.start, ended=job.ended)
+    else:
+        doubt = _("The résumé does not say clearly whether or when this job ended.")
+        yield page.memory(job.origin, (then if job.end else now) % names, since=job.start, doubt=doubt)
 
 
 def left_out(origin: str) -> Skipped:

@@ -1,10 +1,8 @@
-"""What the owner does with an import: begin it, review it, confirm it, stop it or give it up."""
+"""What the owner does with an import: begin, confirm, stop or discard it."""
 
-from collections.abc import Collection
 from datetime import timedelta
 from typing import IO
 
-from django.db.models import QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
@@ -14,8 +12,8 @@ from accounts.models import Actor, User
 from contexts.core.access import Access
 from contexts.core.items import random_id
 from contexts.features.imports import uploads, zipnames
-from contexts.features.imports.models import Import, ImportItem
-from contexts.features.imports.selectors import Outcome, Status, imports_of, tickable
+from contexts.features.imports.models import Import
+from contexts.features.imports.selectors import Outcome, Status, imports_of, require_status
 from contexts.features.imports.services.preview import read_upload
 from contexts.features.imports.services.run import drop_upload, finish, run_imports
 from contexts.features.sources.services import sources_add
@@ -44,17 +42,8 @@ def begin_import(access: Access, *, upload: IO[bytes], name: str) -> Import:
     return job
 
 
-def tick(job: Import, rows: QuerySet[ImportItem], *, ticked: Collection[int] | bool) -> None:
-    """Of these rows of the plan, tick those with these ids, or all, or none."""
-    _require(job, Status.READY)
-    rows = rows & tickable(job)
-    rows.update(outcome=Outcome.WAITING if ticked is True else Outcome.UNTICKED)
-    if not isinstance(ticked, bool):
-        rows.filter(pk__in=ticked).update(outcome=Outcome.WAITING)
-
-
 def confirm(access: Access, job: Import) -> None:
-    _require(job, Status.READY)
+    require_status(job, Status.READY)
     if job.source and job.is_vault:
         raise Invalid(_("A OneSelf export keeps its own sources. Import it without choosing one."))
     if not job.rows.filter(outcome=Outcome.WAITING).exists():
@@ -74,13 +63,13 @@ def stop(job: Import) -> None:
 
 
 def discard(job: Import) -> None:
-    _require(job, Status.READING, Status.READY, Status.FAILED)
+    require_status(job, Status.READING, Status.READY, Status.FAILED)
     drop_upload.enqueue(job.owner_id, job.public_id)
     job.delete()
 
 
 def tidy_imports(owner: User) -> None:
-    """Give up what nobody confirmed, and remove any upload whose import was never recorded."""
+    """Discard what nobody confirmed, and remove any upload whose import was never recorded."""
     long_ago = timezone.now() - KEPT_UNCONFIRMED
     imports = Import.objects.filter(owner=owner)
     for job in imports.select_for_update().filter(actor=None, created_at__lt=long_ago):
@@ -93,8 +82,3 @@ def tidy_imports(owner: User) -> None:
 
 def _label(job: Import) -> str:
     return (_("Import of %(name)s") % {"name": job.name})[:100]
-
-
-def _require(job: Import, *statuses: str) -> None:
-    if job.status not in statuses:
-        raise Conflict(_("This import has moved on since you opened the page. Here is how it stands."))

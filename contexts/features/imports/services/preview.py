@@ -18,14 +18,15 @@ from accounts.jobs import NotYet, background
 from accounts.quotas import byte_quota, passage_quota
 from accounts.tenancy import owner_scope
 from contexts.core.access import Tier
-from contexts.features.imports import uploads
+from contexts.features.imports import sensitive, uploads
 from contexts.features.imports.archive import Archive
-from contexts.features.imports.deduplication import mark_known
+from contexts.features.imports.deduplication import fact_fingerprint, fingerprint_of, mark_known
 from contexts.features.imports.models import Import, ImportItem
 from contexts.features.imports.plan import PlanItem, PlannedEntry, PlannedFact, PlannedPage, Skipped, one_line
 from contexts.features.imports.readers.registry import Reading
+from contexts.features.imports.services.conflicts import mark_conflicts
 from contexts.kinds.files.services.uploads import examine
-from contexts.kinds.pages.deduplication import claim_of, subject_of
+from contexts.search.classifier import classify_texts
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ _COLUMNS = ("origin", "title", "source", "slug", "remark")
 
 
 class _Discarded(Exception):
-    """The owner gave the import up while it was being read."""
+    """The owner discarded the import while it was being read."""
 
 
 @background(name="plan_import", queue="bulk")
@@ -93,15 +94,17 @@ def _plan(job: Import, archive: Archive) -> None:
         reading = Reading(archive)
         job.formats = reading.formats
         _save_rows(job, (_row(job, archive, item) for item in reading.items()))
+        job.warnings = reading.warnings
         with owner_scope(job.owner_id):
             paths = set(job.rows.filter(kind=ImportItem.Kind.FILE).values_list("origin", flat=True))
         if paths:
             uploads.keep(job, (entry for entry in archive.entries if entry.path in paths))
     with owner_scope(job.owner_id):
-        _hold(job)
+        _lock(job)
         mark_known(job)
+        mark_conflicts(job)
         job.status = Import.Status.READY
-        job.save(update_fields=["status", "formats", "is_vault"])
+        job.save(update_fields=["status", "formats", "is_vault", "warnings"])
 
 
 def _save_rows(job: Import, rows: Iterator[ImportItem]) -> None:
@@ -109,30 +112,45 @@ def _save_rows(job: Import, rows: Iterator[ImportItem]) -> None:
     text_room = 2 * byte_quota(job.owner)
     for batch in _batches(rows):
         room -= len(batch)
-        text_room -= sum(map(_weight, batch))
+        text_room -= sum(map(_characters, batch))
         if room < 0 or text_room < 0:
             raise PayloadTooLarge(_("It holds more than an account can. Import a part of it."))
+        if not job.is_vault:
+            _file_sensitive_facts(batch)
+        for row in batch:
+            if row.content.get("user_id"):
+                row.content["as_read"] = [row.is_doubtful, row.remark]
         with owner_scope(job.owner_id):
-            _hold(job)
+            _lock(job)
             ImportItem.objects.bulk_create(batch)
 
 
+def _file_sensitive_facts(rows: list[ImportItem]) -> None:
+    """Ask the classifier about the owner's facts that are still bound for `profile`. It embeds: hold no transaction."""
+    facts = [row for row in rows if row.kind == ImportItem.Kind.FACT and row.source == "profile"]
+    facts = [row for row in facts if row.content["user_id"] or not row.content["entity"]]
+    for row, labels in zip(facts, classify_texts([row.title for row in facts]), strict=True):
+        if labels and labels.sensitive_source:
+            row.source = labels.sensitive_source
+            row.remark = f"{row.remark} {sensitive.remark_for(row.source)}".strip()
+
+
 def _batches(rows: Iterator[ImportItem]) -> Iterator[list[ImportItem]]:
-    batch, weight = [], 0
+    batch, characters = [], 0
     for row in rows:
         batch.append(row)
-        weight += _weight(row)
-        if len(batch) == _ROWS_AT_ONCE or weight > _CHARACTERS_AT_ONCE:
+        characters += _characters(row)
+        if len(batch) == _ROWS_AT_ONCE or characters > _CHARACTERS_AT_ONCE:
             yield batch
-            batch, weight = [], 0
+            batch, characters = [], 0
     yield batch
 
 
-def _weight(row: ImportItem) -> int:
+def _characters(row: ImportItem) -> int:
     return len(row.title) + len(row.content.get("markdown", ""))
 
 
-def _hold(job: Import) -> None:
+def _lock(job: Import) -> None:
     if not Import.objects.select_for_update().filter(owner=job.owner, pk=job.pk).values_list("pk").first():
         raise _Discarded
 
@@ -151,12 +169,14 @@ def _row(job: Import, archive: Archive, item: PlanItem) -> ImportItem:
     row = ImportItem(owner=job.owner, job=job, tier=Tier.named(content.pop("tier")), content=content)
     for column in _COLUMNS:
         setattr(row, column, content.pop(column))
+    if not content.pop("is_ticked"):
+        row.outcome, row.is_doubtful = ImportItem.Outcome.UNTICKED, True
     if isinstance(item, PlannedPage):
-        row.kind, row.fingerprint = ImportItem.Kind.PAGE, _digest(item.slug, item.markdown)
+        row.kind, row.fingerprint = ImportItem.Kind.PAGE, fingerprint_of(item.slug, item.markdown)
     elif isinstance(item, PlannedFact):
-        row.kind, row.fingerprint = ImportItem.Kind.FACT, claim_of(subject_of(job.owner, item.entity), item.title)
+        row.kind, row.fingerprint = ImportItem.Kind.FACT, fact_fingerprint(job.owner, row)
     elif isinstance(item, PlannedEntry):
-        row.kind, row.fingerprint = ImportItem.Kind.ENTRY, _digest(item.date, item.title)
+        row.kind, row.fingerprint = ImportItem.Kind.ENTRY, fingerprint_of(item.date, item.title)
     else:
         try:
             data = uploads.read_entry(archive, item.origin, settings.ONESELF_FILE_BYTES)
@@ -182,7 +202,3 @@ def _vault_rows(job: Import, archive: Archive) -> Iterator[ImportItem]:
 def _skipped(job: Import, origin: str, reason: str) -> ImportItem:
     outcome = ImportItem.Outcome.SKIPPED
     return ImportItem(owner=job.owner, job=job, outcome=outcome, origin=origin, remark=one_line(reason))
-
-
-def _digest(*parts: str) -> str:
-    return hashlib.sha256("\n".join(parts).encode()).hexdigest()

@@ -1,4 +1,4 @@
-"""The second half of an import: storing the ticked items, in short transactions that anyone may continue."""
+"""The second half of an import: storing the ticked items, in short transactions that any process can continue."""
 
 import logging
 import time
@@ -8,6 +8,8 @@ from functools import cached_property
 
 from django.conf import settings
 from django.db import OperationalError, transaction
+from django.db.models import Q
+from django.db.models.functions import Left
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
@@ -26,6 +28,7 @@ from contexts.features.imports.archive import Archive
 from contexts.features.imports.deduplication import save_rows
 from contexts.features.imports.models import Import, ImportItem
 from contexts.features.imports.page_names import FreeNames, arrange, name_was_taken
+from contexts.features.imports.services.conflicts import end_imported_facts, end_known_facts
 from contexts.features.sources.services import sources_add
 from contexts.features.vault.services.restore import Vault
 from contexts.kinds.files.services.uploads import store_file
@@ -86,8 +89,10 @@ def finish(job: Import) -> None:
     job.rows.filter(outcome=Outcome.WAITING).update(
         outcome=Outcome.SKIPPED, address="", remark=_("You stopped the import before its turn.")
     )
-    job.rows.filter(outcome=Outcome.UNTICKED).update(remark=_("You unticked it."))
-    job.rows.exclude(title="", content={}).update(title="", content={})
+    job.rows.filter(outcome=Outcome.UNTICKED, is_doubtful=False).update(remark=_("You unticked it."))
+    doubtful = Q(outcome=Outcome.UNTICKED, is_doubtful=True)
+    job.rows.filter(doubtful).update(title=Left("title", 200), content={})
+    job.rows.exclude(doubtful).exclude(title="", content={}).update(title="", content={})
     job.status, job.finished_at = Import.Status.DONE, timezone.now()
     job.save(update_fields=["status", "finished_at"])
     drop_upload.enqueue(job.owner_id, job.public_id)
@@ -111,6 +116,7 @@ class _Turn:
                 return False
             if not job.is_arranged:
                 arrange(job)
+                end_imported_facts(job)
                 return True
             waiting = job.rows.filter(outcome=Outcome.WAITING)
             # Files go first, because the pages that attach them need their ids.
@@ -211,6 +217,7 @@ class _Turn:
     def _commit(self, pages: Sequence[Sequence[ImportItem]]) -> None:
         for source in {page[0].address.partition("/")[0] for page in pages}:
             sources_add(self.access, id=source)
+        end_known_facts(self.access, [row for page in pages for row in page], action=ACTION)
         commit(self.access, [self._edit(page) for page in pages], action=ACTION)
 
     def _edit(self, page: Sequence[ImportItem]) -> Edit:
@@ -221,10 +228,10 @@ class _Turn:
             return draft.edit_to(page_text.gathered_page(page, keys=self._free_keys(page, draft.source)))
 
     def _free_keys(self, page: Sequence[ImportItem], source: str) -> dict[int, str]:
-        """A key names one fact in a source, and the fact that has it already keeps it."""
+        """The keys that the facts may have, by row. A key that a current fact in this source has is left off."""
         facts = visible_facts(self.access).filter(source=source)
         subject = subject_of(self.job.owner, "")
-        keys = {row.content["key"]: row.pk for row in page if row.content.get("key")}
+        keys = {row.content["key"]: row.pk for row in page if row.content.get("key") and not row.content.get("ended")}
         return {pk: key for key, pk in keys.items() if not facts.filter(slot=slot_of(subject, key)).exists()}
 
 

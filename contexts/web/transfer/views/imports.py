@@ -18,11 +18,12 @@ from accounts.errors import Refusal
 from accounts.pagination import paginate
 from contexts.changes.models import Change
 from contexts.core.access import Access, Tier
-from contexts.features.imports import selectors
+from contexts.features.imports import selectors, sensitive
 from contexts.features.imports.models import Import, ImportItem
 from contexts.features.imports.selectors import imports_of, require_import
 from contexts.features.imports.services import imports
-from contexts.features.imports.services.imports import begin_import, confirm, tick
+from contexts.features.imports.services.imports import begin_import, confirm
+from contexts.features.imports.services.review import choose_user, set_resolutions, set_sources, tick, widen
 from contexts.features.undo.selectors import changes_in_force
 from contexts.web.decorators import owner_view
 from contexts.web.transfer.forms import PasteForm, SourceForm, as_one_upload
@@ -30,9 +31,17 @@ from contexts.web.transfer.forms import PasteForm, SourceForm, as_one_upload
 Status, Outcome = Import.Status, ImportItem.Outcome
 
 _TICKABLE = Q(outcome__in=(Outcome.WAITING, Outcome.UNTICKED))
-_PREVIEW_TABS = {"new": _TICKABLE, "wider": _TICKABLE & Q(tier__lt=Tier.PRIVATE), "skipped": ~_TICKABLE}
+_WIDER = _TICKABLE & Q(tier__lt=Tier.PRIVATE)
+_PREVIEW_TABS = {
+    "new": _TICKABLE,
+    "conflicts": _TICKABLE & ImportItem.HAS_CONFLICT,
+    "doubtful": _TICKABLE & Q(is_doubtful=True),
+    "wider": _WIDER | (_TICKABLE & Q(content__offered_tier__in=[tier.slug for tier in Tier])),
+    "skipped": ~_TICKABLE,
+}
 _REPORT_TABS = {
     "skipped": ~Q(outcome=Outcome.ADDED),
+    "conflicts": Q(outcome=Outcome.ADDED) & ImportItem.HAS_CONFLICT,
     "remarks": Q(outcome=Outcome.ADDED) & ~Q(remark=""),
     "added": Q(outcome=Outcome.ADDED),
 }
@@ -44,7 +53,7 @@ def start(request: HttpRequest, access: Access) -> HttpResponseBase:
     form = PasteForm(request.POST if "text" in request.POST else None)
     if form.is_valid():
         try:
-            return _to(begin_import(access, upload=form.upload(), name=f"{_('Pasted text')}.txt"))
+            return _to(begin_import(access, upload=form.upload(), name=_("Pasted text") + ".txt"))
         except Refusal as refusal:
             form.add_error("text", refusal.message)
     elif request.method == "POST" and not form.is_bound:
@@ -69,7 +78,7 @@ def show(request: HttpRequest, access: Access, id: str) -> HttpResponseBase:
     if request.headers.get("HX-Request"):
         return HttpResponseClientRefresh()
     if job.status == Status.READY:
-        return _preview(request, job, SourceForm(access, chosen=job.source))
+        return _preview(request, access, job, SourceForm(access, chosen=job.source))
     if job.status == Status.FAILED:
         return render(request, "importing/failed.html", {"job": job})
     can_undo = changes_in_force(access).filter(actor=job.actor).exists()
@@ -83,15 +92,20 @@ def show(request: HttpRequest, access: Access, id: str) -> HttpResponseBase:
 def review(request: HttpRequest, access: Access, id: str) -> HttpResponseBase:
     """Every button of the preview comes here, so that turning a page keeps the ticks."""
     job = require_import(access, id=id, lock=True)
-    tick(job, job.rows.filter(pk__in=_numbers(request, "shown")), ticked=_numbers(request, "take"))
+    shown = job.rows.filter(pk__in=_numbers(request, "shown"))
+    tick(job, shown, ticked=_numbers(request, "take"))
+    widen(job, shown, widened=_numbers(request, "widen"))
+    set_sources(job, _by_row(request, "source"))
+    set_resolutions(job, _by_row(request, "resolution"))
     tab = request.GET.get("tab", "")
     if "all" in request.POST:
         tick(job, job.rows.filter(_PREVIEW_TABS.get(tab, _TICKABLE)), ticked=request.POST["all"] == "on")
     form = SourceForm(access, request.POST, chosen=job.source)
     if not form.is_valid():
-        return _preview(request, job, form)
+        return _preview(request, access, job, form)
     job.source = form.chosen
     job.save(update_fields=["source"])
+    choose_user(job, request.POST.get("user_id", job.user_id))
     if "confirm" in request.POST:
         try:
             with transaction.atomic():
@@ -120,8 +134,18 @@ def discard(request: HttpRequest, access: Access, id: str) -> HttpResponseBase:
     return redirect("transfer:import")
 
 
-def _preview(request: HttpRequest, job: Import, form: SourceForm) -> HttpResponseBase:
-    return render(request, "importing/preview.html", {"job": job, "form": form, **_tabbed(request, job, _PREVIEW_TABS)})
+def _preview(request: HttpRequest, access: Access, job: Import, form: SourceForm) -> HttpResponseBase:
+    context = _tabbed(request, job, _PREVIEW_TABS)
+    sources = {*access.sources().values_list("name", flat=True), sensitive.HEALTH, sensitive.FINANCES}
+    context |= {
+        "job": job,
+        "form": form,
+        "sources": sorted(sources | {row.source for row in context["paged"] if row.source}),
+        "user_ids": selectors.user_ids(job),
+        "not_private": job.rows.filter(_WIDER).count(),
+        "resolutions": ImportItem.Resolution.choices,
+    }
+    return render(request, "importing/preview.html", context)
 
 
 def _tabbed(request: HttpRequest, job: Import, tabs: dict[str, Q]) -> dict[str, Any]:
@@ -129,12 +153,20 @@ def _tabbed(request: HttpRequest, job: Import, tabs: dict[str, Q]) -> dict[str, 
     tab = request.GET.get("tab", "")
     if tab not in tabs:
         tab = next((name for name in tabs if counts[name]), next(iter(tabs)))
-    rows = job.rows.filter(tabs[tab]).defer("content").annotate(excerpt=Left(KT("content__markdown"), 2000))
-    return {"tab": tab, "counts": counts, "paged": paginate(request, rows)}
+    details = {name: KT(f"content__{name}") for name in ("entity", "since", "ended", "offered_tier")}
+    rows = job.rows.filter(tabs[tab]).defer("content").annotate(excerpt=Left(KT("content__markdown"), 2000), **details)
+    paged = paginate(request, rows)
+    conflicts = selectors.conflicts_of(job, paged)
+    return {"tab": tab, "counts": counts, "paged": paged, "rows": [(row, conflicts.get(row.pk)) for row in paged]}
 
 
 def _numbers(request: HttpRequest, name: str) -> list[int]:
     return [int(value) for value in request.POST.getlist(name) if value.isdecimal() and len(value) < 19]
+
+
+def _by_row(request: HttpRequest, name: str) -> dict[int, str]:
+    """The values of the fields `NAME-ID`, for the rows that were shown."""
+    return {pk: value for pk in _numbers(request, "shown") if (value := request.POST.get(f"{name}-{pk}"))}
 
 
 def _to(job: Import, **query: str) -> HttpResponseBase:

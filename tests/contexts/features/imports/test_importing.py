@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 from celery import Celery
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 from django.db import OperationalError
 
 from accounts import jobs, object_storage
@@ -26,30 +26,10 @@ from contexts.features.undo.services import undo_actor
 from contexts.features.vault.services.export import export_chunks
 from oneself_site.settings.addresses import broker_url
 from tests.agents import agent_for, as_owner
-from tests.contexts.features.imports.packing import FIXTURES, FORMATS, fixture, zipped
+from tests.contexts.features.imports.packing import FORMATS, fixture, zipped
 from tests.contexts.features.vault.lives import furnish
 
 Outcome = ImportItem.Outcome
-
-
-@pytest.fixture
-def me(owner):
-    return as_owner(owner)
-
-
-@pytest.fixture
-def bring(owner, tmp_path):
-    """Runs `oneself import` on a fixture's name, or on a ZIP of these files, and returns what it printed."""
-
-    def run(what, *options, into=owner):
-        path = FIXTURES / what if isinstance(what, str) else tmp_path / "upload.zip"
-        if not isinstance(what, str):
-            path.write_bytes(zipped(what) if isinstance(what, dict) else what)
-        output = io.StringIO()
-        call_command("import", into.handle, str(path), *options, stdout=output)
-        return output.getvalue()
-
-    return run
 
 
 def pages_of(agent):
@@ -172,7 +152,7 @@ def test_a_memorys_words_cannot_forge_anything(me, bring):
     assert "It repeats m.json, item 4" in said
 
 
-def test_many_memories_are_spread_over_pages(me, bring):
+def test_many_memories_are_spread_over_pages(me, bring, no_model):
     bring({"m.json": json.dumps([{"id": n, "memory": f"Memory {n}"} for n in range(150)])})
 
     assert set(pages_of(me)) == {"profile/mem0-memories", "profile/mem0-memories-2"}
@@ -357,3 +337,25 @@ def test_our_own_export_is_past_the_usual_limits(owner, stranger, bring, setting
     assert "Imported 0;" in bring(export, into=stranger)
     with pytest.raises(CommandError, match="An import may be"):
         bring("obsidian/My Trip.md")
+
+
+def test_the_classifier_files_what_no_word_gives_away(me, bring):
+    said = bring({"a.txt": "- Has a bad knee\n- Keeps bees\n- Father\n  - Has a bad back"})
+
+    assert {fact["statement"]: fact["id"].partition("/")[0] for fact in me.recall()["facts"]} == {
+        "Has a bad knee": "health",
+        "Keeps bees": "profile",
+        "Has a bad back": "profile",
+    }
+    assert "It seems to be about your health." in said
+
+
+def test_a_preview_made_by_the_last_release_still_imports(owner, me, run_jobs, no_model):
+    job = begin(owner, b"- Rows", name="a.txt")
+    run_jobs(owner, queue="bulk")
+    with owner_scope(owner.pk):
+        job.rows.update(content={"page_title": "M", "entity": "", "key": "", "noted": "2025-03", "valid_until": None})
+    confirm(job)
+    run_jobs(owner, queue="bulk")
+
+    assert [(fact["statement"], fact["since"]) for fact in me.recall()["facts"]] == [("Rows", "2025-03")]

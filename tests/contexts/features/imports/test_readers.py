@@ -1,53 +1,16 @@
-import io
 import json
 import re
 import unicodedata
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from accounts.errors import Invalid
-from contexts.features.imports.archive import open_archive
 from contexts.features.imports.dates import read_date
 from contexts.features.imports.plan import PlannedEntry, PlannedFact, PlannedFile, PlannedPage, Skipped
-from contexts.features.imports.readers.registry import Reading
 from tests.contexts.features.imports.packing import FORMATS, LegacyName, fixture, memory_under, zipped
-
-
-def plan(data, name="upload.zip"):
-    data = zipped(data) if isinstance(data, dict) else data.encode() if isinstance(data, str) else data
-    with open_archive(io.BytesIO(data), name=name) as archive:
-        return list(Reading(archive).items())
-
-
-def only(kind, items):
-    return [item for item in items if isinstance(item, kind)]
-
-
-def titles(kind, items):
-    return [item.title for item in only(kind, items)]
-
-
-def pages(items):
-    return {f"{page.source}/{page.slug}": page for page in only(PlannedPage, items)}
-
-
-def reasons(items):
-    return "\n".join(f"{item.origin}: {item.reason}" for item in only(Skipped, items))
-
-
-def content(items):
-    return [replace(item, origin="") for item in items]
-
-
-def chat(*messages, **fields):
-    return {"create_time": 1, **fields, "mapping": {str(n): {"message": m} for n, m in enumerate(messages)}}
-
-
-def bio(text):
-    return {"author": {"role": "assistant"}, "recipient": "bio", "content": {"parts": [text]}}
+from tests.contexts.features.imports.plans import bio, chat, content, only, pages, plan, reasons, titles
 
 
 def test_obsidian_names_are_titles_and_links_find_their_files():
@@ -117,7 +80,7 @@ def test_claudes_newer_layout_and_its_manifest():
 def test_chatgpt_gives_each_memory_once_and_the_newest_instructions():
     items = plan(fixture("chatgpt") | {"file-1.png": b"\x89PNG"})
 
-    assert [(fact.title, fact.noted) for fact in only(PlannedFact, items)] == [
+    assert [(fact.title, fact.since) for fact in only(PlannedFact, items)] == [
         ("Likes oolong tea.", "2026-05-28"),
         ("住在杭州。", "2026-01-15"),
     ]
@@ -171,9 +134,9 @@ def test_deep_nesting_is_refused(start):
 def test_a_pasted_list_keeps_its_headings_and_dates():
     facts = only(PlannedFact, plan(fixture("pasted")))
 
-    assert [(fact.page_title, fact.noted, fact.title) for fact in facts] == [
+    assert [(fact.page_title, fact.since, fact.title) for fact in facts] == [
         ("Memories: Identity", "2026-01-15", "Lives in Lisbon"),
-        ("Memories: Identity", "", "不吃辣"),
+        ("Memories: Identity", None, "不吃辣"),
         ("Memories: Preferences", "2026-03-20", "Prefers short answers, with code"),
     ]
 
@@ -235,7 +198,7 @@ def test_a_resume_gives_a_page_a_timeline_and_facts_but_no_address(name, slug):
     assert "C++" in pages(items)[f"career/{slug}"].markdown
     assert (first.date, first.title, first.detail) == ("2019-08", "Engineer, Example Ltd", "2019-08 – now")
     assert "Intern, Old Co" in titles(PlannedEntry, items)
-    assert {fact.key: fact.title for fact in only(PlannedFact, items)} == {
+    assert {fact.key: fact.title for fact in only(PlannedFact, items) if not fact.ended} == {
         "name": "Is called Ada Chen",
         "home": "Lives in 杭州",
         "employer": "Works at Example Ltd",
@@ -362,7 +325,7 @@ def test_any_value_may_be_missing_or_of_the_wrong_type(name, data):
 def test_a_list_with_few_dates_is_facts_and_health_goes_to_its_own_source():
     text = "I remember:\n## Likes\n- [2026-01-15] - Likes tea\n- Likes jazz\n## 健康\n- Takes insulin\n\nLet me know!"
 
-    facts = only(PlannedFact, plan(text, name="pasted.txt"))
+    facts = [fact for fact in only(PlannedFact, plan(text, name="pasted.txt")) if fact.is_ticked]
 
     assert [(fact.source, fact.title) for fact in facts] == [
         ("profile", "Likes tea"),

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -38,8 +39,10 @@ def test_from_dropping_a_file_to_undoing_it(page, owner):
         {"name": "Vault.zip", "mimeType": "application/zip", "buffer": zipped(files)}
     )
 
+    page.get_by_label("Give it that tier").check()
+    page.get_by_role("button", name="To import").click()
     page.get_by_text("1 item states a tier in its file").wait_for()
-    page.get_by_label("Daily").uncheck()
+    page.get_by_role("checkbox", name="Daily").uncheck()
     page.get_by_label("Or in a new source").fill("Old Notes")
     page.get_by_text("Show the text").first.click()
     check_page(page, "import-preview")
@@ -146,3 +149,95 @@ def test_an_import_is_its_owners_alone(signed_in, owner, stranger, upload):
         assert signed_in.post(f"{address}{action}/", {"confirm": ""}).status_code == 404
     signed_in.force_login(owner)
     assert len(boxes(signed_in.get(address))) == 1
+
+
+def lives_of(owner):
+    found = as_owner(owner).recall(include_past=True)["facts"]
+    return {
+        fact["statement"]: (fact["id"].partition("/")[0], fact["entity"].replace(owner.handle, ""), fact["ended"])
+        for fact in found
+    }
+
+
+def test_the_owner_settles_conflicts_and_moves_a_fact(page, owner, upload, run_jobs, no_model):
+    me = as_owner(owner)
+    me.remember(statement="Works at Fjord", since="2019")
+    me.remember(statement="Keeps three goats", since="2025")
+    text = (
+        "Sure! Here is what I remember:\n[2021] Lives in Graz\n[2024-05] Lives in Linz\n[2023] Works at the mill\n"
+        "[2020] Keeps two goats\n- Takes 5 mg of ramipril\n- Sleeps badly\n- Brother, Emeka\n  - Lives in Ulm"
+    )
+    address = upload({"memories.txt": text.encode()})
+
+    page.goto(address)
+    page.get_by_label("Source for memories.txt, line 7").select_option("health")
+    check_page(page, "import-preview-facts")
+    page.get_by_role("button", name="Conflicts").click()
+    for statement, answer in [("Linz", "This one"), ("the mill", "This one"), ("two goats", "The other")]:
+        page.get_by_role("listitem").filter(has_text=statement).get_by_label(f"{answer} ends").check()
+    page.get_by_role("button", name="Import what is ticked").click()
+    page.get_by_role("progressbar").wait_for()
+    run_jobs(owner, queue="bulk")
+
+    page.get_by_text("It is the assistant’s own remark").wait_for()
+    page.get_by_role("link", name="Conflicts").click()
+    page.get_by_text("Works at Fjord").wait_for()
+    check_page(page, "import-report-conflicts")
+    assert lives_of(owner) == {
+        "Lives in Graz": ("profile", "", "2024-05"),
+        "Lives in Linz": ("profile", "", None),
+        "Works at Fjord": ("profile", "", "2023"),
+        "Works at the mill": ("profile", "", None),
+        "Keeps two goats": ("profile", "", "2025"),
+        "Keeps three goats": ("profile", "", None),
+        "Takes 5 mg of ramipril": ("health", "", None),
+        "Sleeps badly": ("health", "", None),
+        "Brother, Emeka": ("profile", "Emeka", None),
+        "Lives in Ulm": ("profile", "Emeka", None),
+    }
+
+    page.get_by_role("link", name="Undo this import").click()
+    page.get_by_role("button", name=re.compile("^Undo")).click()
+    page.wait_for_load_state()
+    assert lives_of(owner) == dict.fromkeys(["Works at Fjord", "Keeps three goats"], ("profile", "", None))
+
+
+def test_a_fact_that_changed_since_the_preview_is_not_ended(signed_in, owner, upload, run_jobs, no_model):
+    as_owner(owner).remember(statement="Lives in Graz", key="home")
+    address = upload({"a.txt": b"- Lives in Linz"})
+    (row,) = boxes(signed_in.get(address))
+    as_owner(owner).remember(statement="Lives in Ulm", key="home")
+
+    signed_in.post(f"{address}review/", {"shown": row, "take": row, f"resolution-{row}": "replace", "confirm": ""})
+    run_jobs(owner, queue="bulk")
+
+    assert lives_of(owner)["Lives in Ulm"] == lives_of(owner)["Lives in Linz"] == ("profile", "", None)
+
+
+def test_the_preview_asks_who_the_owner_is(page, owner, upload, run_jobs, no_model):
+    records = [{"id": 1, "memory": "Rows", "user_id": "ada"}, {"id": 2, "memory": "Sings", "user_id": "bo"}]
+    page.goto(upload({"m.json": json.dumps(records).encode()}))
+
+    for name in ("bo", "ada"):
+        page.get_by_role("radio", name=name, exact=True).check()
+        page.get_by_role("button", name="Update the preview").click()
+        page.get_by_text("It is another person’s memory.").wait_for()
+    page.get_by_role("button", name="Tick all", exact=True).click()
+    check_page(page, "import-preview-people")
+    page.get_by_role("button", name="Import what is ticked").click()
+    page.get_by_role("progressbar").wait_for()
+    run_jobs(owner, queue="bulk")
+
+    assert lives_of(owner) == {"Rows": ("profile", "", None)}
+
+
+def test_a_tier_in_an_obsidian_vault_needs_the_owners_word(signed_in, owner, upload, run_jobs):
+    notes = {f"{name}.md": "---\nvisibility: public\n---\nText" for name in "ab"}
+    address = upload({"v.zip": zipped(notes | {".obsidian/app.json": "{}"})})
+    rows = list(boxes(signed_in.get(address)))
+
+    signed_in.post(f"{address}review/", {"shown": rows, "take": rows, "widen": rows[1:], "confirm": ""})
+    run_jobs(owner, queue="bulk")
+
+    tiers = {page["slug"]: page["visibility"] for page in as_owner(owner).list_pages()["pages"]}
+    assert tiers == {"a": "private", "b": "public"}

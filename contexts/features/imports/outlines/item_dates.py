@@ -1,0 +1,83 @@
+"""Finds the date that an item of a list is stamped with, at its start or at its end."""
+
+import re
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from contexts.features.imports.dates import is_ongoing, possible_dates
+
+_UNKNOWN = re.compile(r"unknown(?: date)?|date unknown|no date|undated|n/a|未知(?:日期)?|日期未知", re.IGNORECASE)
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DATE = (
+    rf"(?:(?:\d\d?(?:st|nd|rd|th)? )?{_MONTH} (?:\d\d?(?:st|nd|rd|th)?,? )?\d{{4}}|(?:\d\d?[./-]){{1,2}}\d{{4}}"
+    r"|\d{4} ?年(?: ?\d\d? ?月(?: ?\d\d? ?[日号])?)?|\d{4}(?:[./-]\d\d?(?!\d)){0,2}(?:[T ]\d\d:\d\d[\d:.+Z]*+)?)"
+)
+_PERIOD = re.compile(
+    rf"(?P<start>{_DATE})(?:\s?(?:[-–—~～]|to|until|至(?!今)|到|(?=至今))\s?(?P<end>{_DATE}|[^\W\d]+))?"
+)
+_CUE = re.compile(
+    r"^(?:(?:last )?(?:saved|added|noted|recorded|updated|mentioned|remembered|since|as of|from|date)(?: on| in)?:? "
+    r"|(?:保存|记录|添加|更新)于|日期[:：]|[自从])|(?:保存|记录|添加|更新|起|以来)$",
+    re.IGNORECASE,
+)
+_LEADING = re.compile(
+    r"[\[(（【](?P<stamp>[^\[\]()（）【】]{2,60})[\])）】](?![(\]])\s*+(?:[-–—:：.]++(?!\d))?\s*+"
+    rf"|(?P<bare>{_PERIOD.pattern})(?:\s*+[:：]\s*+|\s++[-–—|]\s++|\s*+[—，]++\s*+|(?<=\d{{4}}-\d\d-\d\d)\s++)"
+)
+_TRAILING = re.compile(
+    r"(?:[\[(（【](?P<stamp>[^\[\]()（）【】]{2,60})[\])）】]|\s[-–—]\s(?P<bare>[^—–]{4,40}?))(?P<stop>[.。]?)$"
+)
+_SINCE = re.compile(rf"(?:\b[Ss]ince |[自从])(?P<date>{_DATE})(?![\d:])")
+
+
+@dataclass(frozen=True)
+class Dated:
+    text: str
+    since: str | None = None
+    ended: str | None = None
+    # A date such as 01/02/2024. It is never guessed, so it stays in the text.
+    ambiguous: str = ""
+
+
+def starts_with_date(text: str) -> bool:
+    text = text.replace("**", "")
+    found = _LEADING.match(text)
+    return bool(found and text[found.end() :] and read_stamp(found["stamp"] or found["bare"]))
+
+
+def split_date(text: str, *, is_sentence: bool) -> Dated:
+    """The text without its stamp. A date that is part of what the text says stays in it."""
+    found = _LEADING.match(text)
+    if found and (stamp := read_stamp(found["stamp"] or found["bare"])):
+        return Dated(text if stamp.text else text[found.end() :], stamp.since, stamp.ended, stamp.ambiguous)
+    found = _TRAILING.search(text, max(1, len(text) - 70))
+    if found and (stamp := read_stamp(written := found["stamp"] or found["bare"])):
+        # Without a word such as “saved”, the date in “Parasite (2019)” or “Birthday (2 May 1990)” is no stamp.
+        is_precise = is_sentence and not written.isdecimal()
+        if _CUE.search(written) or is_precise or stamp.ended or "[" in found[0]:
+            rest = text if stamp.text else text[: found.start()].rstrip()
+            return Dated(rest, stamp.since, stamp.ended, stamp.ambiguous)
+    found = _SINCE.search(text)
+    stamp = read_stamp(found["date"]) if found else None
+    return Dated(text, stamp.since if stamp else None)
+
+
+def read_stamp(written: str) -> Dated | None:
+    """None unless it is a date or a period. The result's `text` is what must stay in words: a date still to come."""
+    if _UNKNOWN.fullmatch(written.strip()):
+        return Dated("")
+    period = _PERIOD.fullmatch(_CUE.sub("", written.strip()).strip())
+    if not period:
+        return None
+    sides = [possible_dates(side) for side in (period["start"], period["end"]) if side and not is_ongoing(side)]
+    if not all(sides):
+        return None
+    if any(len(dates) > 1 for dates in sides):
+        return Dated(written, ambiguous=written)
+    dates = [min(dates) for dates in sides]
+    if min(dates) < "1900":
+        return None
+    if max(dates) > timezone.now().date().isoformat() or dates != sorted(dates):
+        return Dated(written)
+    return Dated("", *dates)

@@ -1,0 +1,118 @@
+"""Rewrites lists as people and assistants type them into regular Markdown, so that the parser sees their structure."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from contexts.features.imports.outlines import labels
+from contexts.features.imports.outlines.item_dates import starts_with_date
+
+# The bullet given to lines such as “Name: Mara”. A different bullet makes them a list of their own.
+FIELD_BULLET = "+"
+
+_DEEPEST = 16
+_BULLET = re.compile(r"(?:[-*+–—](?:\s++|$)|[-－](?=[\u3400-\u9fff])|[•·●■]\s*+|(?P<inner>[◦○▪‣])\s*+)")
+_NUMBER = re.compile(r"(?:\d{1,3}(?:[.)]\s++|[、．）]\s*+|\.(?=[\u3400-\u9fff]))|[(（]\d{1,3}[)）]\s*+|[①-⑳]\s*+)")
+_QUOTE_MARKS = re.compile(r"^(?: ?> ?)+")
+_FENCE = re.compile(r"(?:`{3,}+|~{3,}+)\s*+([^`]*+)")
+_TEXT_FENCES = ("", "text", "txt", "plain", "plaintext", "markdown", "md")
+_RULE = re.compile(r"(?:[-=*_] ?){3,}+")
+_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: ]++")
+_UNFINISHED = re.compile(
+    r"(?:[,，、;；(（]|\b(?:and|or|but|to|in|at|of|for|with|by|on|from|the|an?|except|not|is)|但是?|和|或者?|除了)$"
+)
+
+
+@dataclass(frozen=True)
+class Line:
+    number: int
+    text: str
+
+
+def as_markdown(text: str) -> list[Line]:
+    """Each line keeps the number that it had in `text`."""
+    lines = list(_without_text_fences(text))
+    return list(_Rewriter(lines).rewrite())
+
+
+def _without_text_fences(text: str) -> Iterator[Line]:
+    """Assistants often put the whole list in a block of code. A block of real code becomes one line of prose."""
+    code: list[Line] | None = None
+    for number, line in enumerate(text.split("\n"), 1):
+        fence = _FENCE.fullmatch(line.strip())
+        if code is not None and not fence:
+            code.append(Line(number, line.strip()))
+        elif code is not None:
+            yield from _as_prose(code)
+            code = None
+        elif fence and fence[1].lower() not in _TEXT_FENCES:
+            code = [Line(number, fence[1])]
+        else:
+            yield Line(number, "" if fence else _QUOTE_MARKS.sub("", line).replace("\u3000", "  ").expandtabs(4))
+    yield from _as_prose(code) if code else ()
+
+
+def _as_prose(code: list[Line]) -> list[Line]:
+    number = code[0].number
+    return [Line(number, ""), Line(number, f"`{' '.join(line.text for line in code)}`"), Line(number, "")]
+
+
+class _Rewriter:
+    def __init__(self, lines: list[Line]) -> None:
+        self.lines = lines
+        self.texts = [line.text.strip() for line in lines]
+        # The indentation of each list item that is still open, outermost first.
+        self.indents: list[int] = []
+        self.in_table = False
+        # Copying from a chat drops the marks, and leaves each heading as a few bare words.
+        self.has_bare_headings = False
+
+    def rewrite(self) -> Iterator[Line]:
+        for index, line in enumerate(self.lines):
+            yield from (Line(line.number, text) for text in self._rewritten(index))
+
+    def _rewritten(self, index: int) -> list[str]:
+        line, text = self.lines[index].text, self.texts[index]
+        before, after = self._text_at(index - 1), self._text_at(index + 1)
+        indent = len(line) - len(line.lstrip())
+        was_in_table = self.in_table
+        self.in_table = "|" in text and (was_in_table or bool(_TABLE_RULE.fullmatch(after)))
+        if self.in_table:
+            return [self._inside(indent) + text] if was_in_table else ["", self._inside(indent) + text]
+        gap = [""] if was_in_table else []
+        if not text or _RULE.fullmatch(text):
+            return [*gap, text]
+        if bullet := _BULLET.match(text):
+            return [*gap, self._item("-", text[bullet.end() :], indent + 2 * bool(bullet["inner"]))]
+        if number := _NUMBER.match(text):
+            return [*gap, self._item("1.", text[number.end() :], indent)]
+        if starts_with_date(text):
+            return [*gap, self._item("-", text, indent)]
+        if before and _UNFINISHED.search(before) and not text.startswith(("#", "**")):
+            return [*gap, self._inside(indent, closes=False) + text]
+        if labels.split_field(text):
+            return [*gap, self._item(FIELD_BULLET, text, indent)]
+        if self._stands_alone(text, before, after):
+            return ["", self._inside(indent) + text, *([] if _RULE.fullmatch(after) else [""])]
+        return [*gap, self._inside(indent, closes=not before) + text]
+
+    def _stands_alone(self, text: str, before: str, after: str) -> bool:
+        """Markdown would join this line to the item above it, as if it were wrapped."""
+        if labels.is_bare_heading(text) and (_BULLET.match(after) or _NUMBER.match(after) or starts_with_date(after)):
+            self.has_bare_headings = self.has_bare_headings or not before or not self.indents
+            if self.has_bare_headings:
+                return True
+        return text.startswith("#") or labels.is_marked(text) or labels.is_remark(text)
+
+    def _item(self, marker: str, text: str, indent: int) -> str:
+        return f"{self._inside(indent, opens=True)}{marker:<4}{text}"
+
+    def _inside(self, indent: int, *, closes: bool = True, opens: bool = False) -> str:
+        """Four spaces for each open item that is indented less than this line."""
+        outer = [other for other in self.indents if other < indent - 1][:_DEEPEST]
+        if closes:
+            self.indents = [*outer, indent] if opens else outer
+        return "    " * len(outer)
+
+    def _text_at(self, index: int) -> str:
+        return self.texts[index] if 0 <= index < len(self.texts) else ""

@@ -1,0 +1,280 @@
+"""Each item of a written list makes sense alone."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.contexts.features.imports.plans import facts, pages, plan, reasons
+
+
+def read(text):
+    return plan(text, name="pasted.txt")
+
+
+def said(text, *, ticked=True):
+    return [f"<{fact.entity}> {fact.title}".removeprefix("<> ") for fact in facts(read(text), ticked=ticked)]
+
+
+ABOUT_OTHERS = {
+    "- Brother, Emeka\n  - Keeps bees\n- Rows": ["<Emeka> Brother, Emeka", "<Emeka> Keeps bees", "Rows"],
+    "1. Priya (my manager)\n  * Dislikes email": ["<Priya> Priya (my manager)", "<Priya> Dislikes email"],
+    "1. **Father**\n- Keeps bees\n2. **Mother**\n- Sings": ["<Father> Keeps bees", "<Mother> Sings"],
+    "## Friends\n### Bo Lind\n- Keeps bees\n## Hobbies\n- Rows on Sundays": ["<Bo Lind> Keeps bees", "Rows on Sundays"],
+    "• Ilse\n\t• Lives in Graz\n\t• Dislikes:\n\t\t• Cats": ["<Ilse> Lives in Graz", "<Ilse> Dislikes: Cats"],
+    "• Has a son named Kofi\n◦ Is nine": ["<Kofi> Has a son named Kofi", "<Kofi> Is nine"],
+    "**My wife Ana:**\n- Is vegan": ["<Ana> My wife Ana", "<Ana> Is vegan"],
+    "Here is what I remember about your sister Ada:\n- Is vegan": ["<Ada> sister Ada", "<Ada> Is vegan"],
+    "- Sister, Ada\n  - Son\n    - Is four": ["<Ada> Sister, Ada", "<Ada> Son: Is four"],
+    "- Aunt: Jo\n  - Sings\n- Colleague: Jo\n  - Rows": [
+        *("<Jo (aunt)> Aunt: Jo", "<Jo (aunt)> Sings", "<Jo (colleague)> Colleague: Jo", "<Jo (colleague)> Rows")
+    ],
+    "- Manager at Fjord\n  - Leads six people": ["Manager at Fjord: Leads six people"],
+    "## Family\n- Traditions\n  - Hikes at Easter": ["Traditions: Hikes at Easter"],
+    "1、儿子（阿明）\n\u3000- 不吃鸡蛋\n2、妈妈\n\u3000- 住在无锡": [
+        "<阿明> 儿子（阿明）",
+        "<阿明> 不吃鸡蛋",
+        "<妈妈> 住在无锡",
+    ],
+    "同事：\n- 王磊\n  - 喜欢喝咖啡": ["<王磊> 喜欢喝咖啡"],
+    "| Name | Relation | Notes |\n|-|-|-|\n| Ada | Aunt | Is vegan |": ["<Ada> Relation: Aunt; Is vegan"],
+}
+UNDER_A_HEADING = {
+    "### Never suggest\n- Cruises\n- Red-eye flights": ["Never suggest: Cruises", "Never suggest: Red-eye flights"],
+    "- Rows\n**Allergies:**\n- Latex": ["Rows", "Allergies: Latex"],
+    "## No longer\n- Plays squash\n## Hobbies\n- Plays chess\n- Pottery": [
+        *("No longer: Plays squash", "Plays chess", "Hobbies: Pottery")
+    ],
+    "# Avoid\n## Food\n- Eats out late": ["Avoid: Eats out late"],
+    "- Hates:\n- Queues\n- Loves:\n- Trains": ["Hates: Queues", "Loves: Trains"],
+    "I never drink these.\n\n- Gin": ["I never drink these: Gin"],
+    "Here are the things you avoid:\n- Gin": ["Here are the things you avoid: Gin"],
+    "Of course! Here is the list of your allergies:\n- Latex": ["allergies: Latex"],
+    "Here is a summary of what I know about you:\n- Rows": ["Rows"],
+    "Dislikes\n- Gin\nLikes\n- Tea": ["Dislikes: Gin", "Likes: Tea"],
+    "Dislikes:\n- Gin\n\n**Home:** Graz": ["Dislikes: Gin", "Home: Graz"],
+    "**不吃的东西：**\n- 羊肉\n\n**喜欢：**\n- 面条": ["不吃的东西：羊肉", "喜欢：面条"],
+    "Avoids:\n```\n- Gin\n```": ["Avoids: Gin"],
+}
+WRITTEN_OTHERWISE = {
+    "- Will fly anywhere in\nEurope, unless\n  it is winter\n- Rows": [
+        "Will fly anywhere in Europe, unless it is winter",
+        "Rows",
+    ],
+    "- 愿意出差，\n但是不坐夜车\n- 养狗": ["愿意出差，但是不坐夜车", "养狗"],
+    "1. Eats fish,\n\n   but not raw\n2. Rows": ["Eats fish, but not raw", "Rows"],
+    "Name: Ada\nHome: Graz": ["Name: Ada", "Home: Graz"],
+    "**名字：**阿明\n**住处：**无锡": ["名字：阿明", "住处：无锡"],
+    "- **Never** use *emoji*\n- Writes `**kwargs`, __init__ and 2*3*4": [
+        *("Never use emoji", "Writes `**kwargs`, __init__ and 2*3*4")
+    ],
+    "> - Rows\n> - Sings": ["Rows", "Sings"],
+    "Field | Value\n--- | ---\nHome | Graz\nShell | a \\| b": ["Home: Graz", "Shell: a | b"],
+    "| Memory |\n|---|\n| Rows | but not in winter |": ["Rows; but not in winter"],
+    "| Drink | Verdict |\n|---|---|\n| Gin | never |": ["Drink: Gin; Verdict: never"],
+    "- [X] Pass the exam\n- [ ] Buy a flat": ["Pass the exam (done)", "Buy a flat (still open)"],
+    "- Lives in ~~Graz~~ Linz": ["Lives in Linz"],
+    "- Often forgets names\n- Don't forget that she rows": ["Often forgets names", "Don't forget that she rows"],
+}
+LISTS = ABOUT_OTHERS | UNDER_A_HEADING | WRITTEN_OTHERWISE
+
+
+@pytest.mark.parametrize("text", LISTS)
+def test_each_item_has_the_words_that_give_it_its_sense(text):
+    assert said(text) == said(text.replace("\n", "\r\n")) == LISTS[text]
+
+
+@pytest.mark.parametrize(
+    ("text", "left_out"),
+    [
+        ("Of course! Here's what I know:\n- Rows\nLet me know if anything is off.", ["Of course", "Let me know"]),
+        ("- Rows\n\nIf you like, I can:\n1. Export them", ["If you like", "Export them"]),
+        ("好的，以下是我记得的内容：\n- Rows\n\n需要我帮你：\n- 删除某一条", ["好的", "需要我", "删除某一条"]),
+        ("- Rows\n- ~~Smokes~~\n- ~~Uncle Bo~~\n  - Sings", ["Smokes", "Uncle Bo", "Sings"]),
+        ("- Rows\n\n## Deleted memories\n- Smokes", ["Smokes"]),
+        ("- Rows\n- Dislikes:", ["Dislikes"]),
+        ("- Owns a canoe\n- Rows\n- Please forget the canoe", ["Owns a canoe"]),
+    ],
+)
+def test_what_is_no_memory_is_unticked_with_a_reason(text, left_out):
+    unticked = facts(read(text), ticked=False)
+
+    assert said(text) == ["Rows"]
+    assert [words in fact.title and bool(fact.remark) for words, fact in zip(left_out, unticked, strict=True)] == [
+        True
+    ] * len(left_out)
+
+
+@pytest.mark.parametrize(
+    ("line", "title", "since", "ended"),
+    [
+        ("- **2023-05-04** – Took up rowing", "Took up rowing", "2023-05-04", None),
+        ("4 May 2023: Took up rowing", "Took up rowing", "2023-05-04", None),
+        ("- Took up rowing (added May 4, 2023)", "Took up rowing", "2023-05-04", None),
+        ("- Took up rowing [2023/05/04]", "Took up rowing", "2023-05-04", None),
+        ("- Took up rowing — May 2023", "Took up rowing", "2023-05", None),
+        ("## May 2023\n- Took up rowing", "Took up rowing", "2023-05", None),
+        ("- Has rowed since 2023", "Has rowed since 2023", "2023", None),
+        ("- 2023年5月，开始划船", "开始划船", "2023-05", None),
+        ("- 开始划船（记录于2023年5月4日）", "开始划船", "2023-05-04", None),
+        ("- Worked at Fjord (2016–2021)", "Worked at Fjord", "2016", "2021"),
+        ("- 2019-2021: Lived in Graz", "Lived in Graz", "2019", "2021"),
+        ("- 2019 – present: Works at Fjord", "Works at Fjord", "2019", None),
+        ("| From | Until | Fact |\n|-|-|-|\n| 2019 | May 2021 | Lived in Graz |", "Lived in Graz", "2019", "2021-05"),
+        ("- Loves the film Heat (1995)", "Loves the film Heat (1995)", None, None),
+        ("- Birthday (4 May 1990)", "Birthday (4 May 1990)", None, None),
+        ("- 2999-01-01: Retires", "2999-01-01: Retires", None, None),
+        ("- [01/02/2023] Took up rowing", "[01/02/2023] Took up rowing", None, None),
+    ],
+)
+def test_a_date_becomes_since_unless_it_is_part_of_what_is_said(line, title, since, ended):
+    (fact,) = read(line)
+
+    assert (fact.title, fact.since, fact.ended) == (title, since, ended)
+    assert ("two ways" in fact.remark) == ("01/02" in line)
+
+
+@pytest.mark.parametrize(
+    ("text", "source"),
+    [
+        ("## Health & fitness\n- Sleeps badly", "health"),
+        ("- Medical history:\n  - Knee surgery", "health"),
+        ("## 💰 Finances\n### Plans\n- Is saving for a flat", "finances"),
+        ("【财务状况】\n- 在攒首付", "finances"),
+        ("| Category | Memory |\n|-|-|\n| Medication | Ramipril |", "health"),
+        ("Salary: 61k", "finances"),
+        ("- Was diagnosed with coeliac disease", "health"),
+        ("- 每月房贷八千元", "finances"),
+        ("- Her father has diabetes", "profile"),
+        ("## Health tech startup\n- Leads design", "profile"),
+        ("## Financial Times project\n- Leads design", "profile"),
+        ("## 医疗器械项目\n- 负责设计", "profile"),
+    ],
+)
+def test_plain_health_and_money_are_filed_without_the_model(text, source):
+    assert [fact.source for fact in read(text)] == [source]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Dear Bo,\n\nI rowed today.\n\nIt rained.\n\nPS: bring a coat",
+        "The plan is long. " * 30 + "\n\n- Pack\n- Leave",
+        "```python\nfor x in y:\n  - 1\n```",
+    ],
+)
+def test_prose_with_a_few_items_stays_one_page(text):
+    assert list(pages(read(text))) == ["notes/pasted"]
+
+
+ENGLISH = {
+    "people": {"Brother, Emeka": "Emeka", "Priya (manager)": "Priya", "Mother": "Mother"},
+    "headings": ["Never eats", "Has stopped using", "Does not want"],
+    "things": ["Oysters", "Green tea", "Spreadsheets", "Night buses", "C++"],
+    "statements": ["Keeps bees", "Is learning Welsh", "Does not drive", "Sings in a choir"],
+    "columns": ["Date", "Who", "Category", "Memory"],
+    "colon": ": ",
+    "dates": ["{0}-{1:02}-{2:02}", "{2} March {0}", "Mar {2}, {0}"],
+}
+CHINESE = {
+    "people": {"哥哥大勇": "大勇", "王磊（同事）": "王磊", "母亲": "母亲"},
+    "headings": ["从来不吃", "已经不用", "不想要"],
+    "things": ["生蚝", "绿茶", "电子表格", "夜班车", "C++"],
+    "statements": ["养了蜜蜂", "在学威尔士语", "不会开车", "喜欢唱歌"],
+    "columns": ["日期", "人物", "类别", "记忆"],
+    "colon": "：",
+    "dates": ["{0}-{1:02}-{2:02}", "{0}年{1}月{2}日"],
+}
+
+
+@st.composite
+def lives(draw):
+    """Facts as (person, heading, text, date as written, date), each with a text of its own."""
+    words = draw(st.sampled_from([ENGLISH, CHINESE]))
+    life = []
+    for text in draw(st.lists(st.sampled_from(words["things"] + words["statements"]), min_size=1, unique=True)):
+        day = draw(st.none() | st.tuples(st.integers(1990, 2025), st.just(3), st.integers(1, 28)))
+        written = draw(st.sampled_from(words["dates"])).format(*day) if day else ""
+        heading = draw(st.sampled_from(words["headings"])) if text in words["things"] else ""
+        person = draw(st.sampled_from(["", *words["people"]]))
+        life.append((person, heading, text, written, day and "{}-{:02}-{:02}".format(*day)))
+    return words, life
+
+
+def stamped(date, text):
+    return f"[{date}] {text}" if date else text
+
+
+def on_one_line(marker):
+    def write(words, life):
+        joined = (stamped(date, words["colon"].join(filter(None, parts))) for *parts, date, _since in life)
+        return [marker.format(number) + line for number, line in enumerate(joined, 1)]
+
+    return write
+
+
+def nested(marker, indent):
+    def write(words, life):
+        for number, (person, heading, text, date, _since) in enumerate(life, 1):
+            for depth, line in enumerate(filter(None, (person, heading, stamped(date, text)))):
+                yield indent * depth + marker.format(number) + line
+
+    return write
+
+
+def table(words, life):
+    rows = [words["columns"], ["---"] * 4, *([date, *parts] for *parts, date, _since in life)]
+    return ["| " + " | ".join(row) + " |" for row in rows]
+
+
+def labelled(words, life):
+    for person, heading, text, date, _since in life:
+        label = words["colon"].join(filter(None, (person, heading))) or words["columns"][-1]
+        yield f"**{label}{words['colon'].strip()}** {text}" + (f" [{date}]" if date else "")
+
+
+FORMS = [on_one_line("- "), on_one_line("{}. "), nested("- ", "  "), nested("{}) ", "\t"), table, labelled]
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(lives())
+def test_each_fact_comes_out_once_with_its_subject_date_and_negation_in_every_form(drawn):
+    words, life = drawn
+    for form in FORMS:
+        items = read("\n".join(form(words, life)))
+        assert facts(items) == items, reasons(items)
+        for person, heading, text, _written, since in life:
+            (fact,) = (fact for fact in items if text in fact.title)
+            assert (fact.entity, fact.since) == (words["people"].get(person, ""), since)
+            assert [other for other in words["headings"] if other in fact.title] == [heading] * bool(heading)
+        assert all(
+            fact.title in words["people"] or any(text in fact.title for _, _, text, *_ in life) for fact in items
+        )
+
+
+MARKS = [
+    "- ",
+    "  - ",
+    "1. ",
+    "\t• ",
+    "## ",
+    "",
+    "  ",
+    "> ",
+    "[2024-01-02] ",
+    "- [x] ",
+    "| ",
+    "**",
+    "```\n",
+    "\n",
+    "|-|\n",
+]
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.tuples(st.sampled_from(MARKS), st.sampled_from(["", ":", "**", " |", "?", "."])), max_size=8))
+def test_no_line_of_any_list_is_dropped_in_silence(lines):
+    text = "\n".join(f"{start}Word{number}x{end}" for number, (start, end) in enumerate(lines))
+
+    everything = repr(read(f"- Rows\n\n{text}"))
+
+    assert [number for number in range(len(lines)) if f"Word{number}x" not in everything] == [], text
