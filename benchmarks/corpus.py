@@ -19,6 +19,7 @@ from contexts.search import attributes, scoring
 from contexts.search.analysis import terms
 from contexts.search.embedding import current_baseline, embed_query
 from contexts.search.index import Entry, index_item
+from contexts.search.labels import LABELS
 from contexts.search.query import read_query
 from contexts.search.scan import Postings, Scan
 
@@ -52,6 +53,9 @@ class Corpus:
             records,
             self._stored_vectors @ _as_stored(baseline.sharpened(vector)),
             {term: Postings(pairs[:, 0], pairs[:, 1].astype(np.float32)) for term, pairs in found.items()},
+            retired=np.zeros(len(records), bool),
+            is_fact=np.zeros(len(records), bool),
+            labels=np.zeros(0, LABELS),
         )
         scores, relevant = scoring.score(scan, asked, relevant_closeness=baseline.relevant_closeness)
         order = np.argsort(-scores, kind="stable")
@@ -79,7 +83,7 @@ class Corpus:
                     length=counts.total(),
                 )
             )
-        return np.frombuffer(b"".join(records), attributes.TRAITS), postings
+        return np.frombuffer(b"".join(records), attributes.ATTRIBUTES), postings
 
 
 class CorpusMaker:

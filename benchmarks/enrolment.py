@@ -22,8 +22,11 @@ def enrol() -> dict[str, Any]:
         user = User.objects.create(handle=handle, email=f"{handle}@example.com")
         open_account(user)
     with owner_scope(user.pk):
-        made = create_api_key(Access.of_owner(user), label="Benchmark", allow=["*:publish"], all_tools=True)
-    return {"id": user.pk, "handle": handle, "key": made.key}
+        made = create_api_key(
+            Access.of_owner(user), label="Benchmark", allow=["*:publish"], all_tools=True, file_sensitive=True
+        )
+        reader = create_api_key(Access.of_owner(user), label="Reader", allow=["profile:read", "career:read"])
+    return {"id": user.pk, "handle": handle, "key": made.key, "reader_key": reader.key}
 
 
 def fetch_model() -> None:

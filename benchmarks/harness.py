@@ -43,6 +43,8 @@ class Owner:
     handle: str
     # May publish in every source, and sees every tool.
     key: str
+    # May only read `profile` and `career`.
+    reader_key: str = ""
 
 
 class Agent:
@@ -153,7 +155,7 @@ def started(command: Sequence[object], environment: dict[str, str] | None = None
     """A child process with pipes to its input and output, stopped on the way out."""
     pipe = subprocess.PIPE
     arguments = list(map(str, command))
-    folder = environment["PYTHONPATH"] if environment else CHECKOUT
+    folder = (environment or {}).get("PYTHONPATH", CHECKOUT)
     with subprocess.Popen(arguments, cwd=folder, env=environment, stdin=pipe, stdout=pipe, text=True) as child:
         try:
             yield child

@@ -6,13 +6,13 @@ from typing import Any
 from agent_api.hooks.clients import MAX_REPLY_BYTES, START_EVENT, Client
 from agent_api.hooks.events import Event
 from agent_api.hooks.frame import EMPTY_FRAME, framed
-from agent_api.hooks.selectors import relevant_facts
 from agent_api.hooks.sessions import Session
 from agent_api.invoke import run
 from agent_api.operation import Operation
 from agent_api.table import OPERATIONS
 from contexts.core.access import Access
 from contexts.core.tokens import count_tokens
+from contexts.features.briefing.prompts import relevant_facts
 
 MAX_PROMPT_TOKENS = 400
 # The most that `count_tokens` lets one token stand for.

@@ -1,6 +1,6 @@
 from agent_api.operation import Operation
 from contexts.core import kind
-from contexts.features.briefing.selectors import who_am_i
+from grants.briefing import who_am_i
 from grants.rights import whoami
 
 OPERATIONS = [
@@ -14,6 +14,7 @@ OPERATIONS = [
         embeds="topic",
         explains={
             "topic": "What the conversation is about.",
+            "project": "Its git remote or name.",
             "budget_tokens": "From 100.",
         },
     ),

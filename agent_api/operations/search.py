@@ -12,6 +12,7 @@ OPERATIONS = [
         embeds="query",
         aliases={"q": "query"},
         explains={
+            "project": "Its git remote or name.",
             "limit": "The most results to return, up to 50.",
         },
     ),

@@ -19,15 +19,19 @@ def serve(config: dict, folder: str) -> None:
         memory.vector_store._bm25_encoder = SparseTextEmbedding(
             "Qdrant/bm25", specific_model_path=folder, stopwords=STOP_WORDS
         )
+    added = {}
     print("ready", flush=True)
     for request in map(json.loads, sys.stdin):
-        owner = request["owner"]
+        owner, found = request["owner"], []
         started = time.perf_counter()
         if "query" in request:
             found = memory.search(request["query"], top_k=request["limit"], filters={"user_id": owner})["results"]
+        elif "delete" in request:
+            for stored in added.pop((owner, request["delete"]), []):
+                memory.delete(stored["id"])
         else:
-            memory.add(request["content"], user_id=owner, metadata={"note": request["id"]}, infer=False)
-            found = []
+            answer = memory.add(request["content"], user_id=owner, metadata={"note": request["id"]}, infer=False)
+            added[owner, request["id"]] = answer["results"]
         milliseconds = 1000 * (time.perf_counter() - started)
         print(json.dumps([[hit["metadata"]["note"] for hit in found], milliseconds]), flush=True)
 

@@ -45,8 +45,11 @@ class Mem0:
     async def settle(self) -> None:
         pass
 
-    async def search(self, query: str) -> tuple[list[str], float]:
-        return self._ask(query=query, limit=DEPTH)
+    async def search(self, query: str, *, limit: int = DEPTH) -> tuple[list[str], float]:
+        return self._ask(query=query, limit=limit)
+
+    def delete(self, id: str) -> None:
+        self._ask(delete=id)
 
     def _ask(self, **request: object) -> tuple[list[str], float]:
         print(json.dumps({**request, "owner": self._owner}), file=self._driver.stdin, flush=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import IntEnum, auto
 from typing import TypeVar
 
@@ -10,6 +11,7 @@ from django.db.models import F, OrderBy
 from contexts.core.access import Access
 from contexts.core.results import Seen
 from contexts.core.sql_cache import AnyOf, Compiled
+from contexts.core.vector import Vector
 
 RowT = TypeVar("RowT")
 
@@ -17,9 +19,13 @@ RowT = TypeVar("RowT")
 class SectionOrder(IntEnum):
     """The order of the sections, which is also their order of need."""
 
+    ESSENTIAL = auto()
+    PROJECT = auto()
     PINNED = auto()
-    FACTS = auto()
+    TOPIC_FACTS = auto()
     TOPIC = auto()
+    NEW = auto()
+    FACTS = auto()
     CHOICES = auto()
     GOALS = auto()
     TO_CONFIRM = auto()
@@ -29,11 +35,18 @@ class SectionOrder(IntEnum):
     FILES = auto()
 
 
+_SUBJECTS = {SectionOrder.PINNED: "pages", SectionOrder.TOPIC: "pages", SectionOrder.TO_CONFIRM: "expired facts"}
+
+
 @dataclass(frozen=True)
 class Request:
     budget: int
-    # The ids that search finds for the topic, each with its rank from 0. Empty without a topic.
+    # The ids other than facts' that search finds for the topic, each with its rank from 0.
     relevant: Mapping[str, int] = field(default_factory=dict)
+    topic: str = ""
+    vector: Vector | None = None
+    # When this agent last had a briefing.
+    new_since: datetime | None = None
 
     @property
     def most_lines(self) -> int:
@@ -63,6 +76,12 @@ class Line:
     seen: Seen
     text: str | None
     brief: str | None = None
+    # Lines of one month and group share a bullet, so the `text` of a line with a month has none.
+    month: str = ""
+    # A heading within the section.
+    group: str = ""
+    # What it is counted as when it is left out, if not the section's subject.
+    subject: str = ""
 
 
 @dataclass(frozen=True)
@@ -71,7 +90,13 @@ class Section:
     heading: str
     # Most needed first. Include the rows named in `Request.relevant`: they are moved to the front.
     lines: Sequence[Line]
-    # How many there are in sight, if that is more than were read.
+    # How many the caller may see, if that is more than were read.
     total: int = 0
     # The most of the budget that the section gets until every other has had its turn.
     share: float = 0.1
+    # In place of `total`, for lines that have subjects of their own.
+    totals: Mapping[str, int] | None = None
+
+    @property
+    def subject(self) -> str:
+        return _SUBJECTS.get(self.place, self.place.name.lower())

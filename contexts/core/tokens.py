@@ -11,12 +11,12 @@ _TOKENS_OF_RANDOM_DIGITS = 7
 
 
 def count_tokens(text: str) -> int:
-    """Outside ASCII, half a token a byte: 1.5 for a Chinese character, which four-a-token would count as 0.25."""
+    """Outside ASCII, a token for each character, and two for an emoji or a rare Chinese character."""
     ascii_length = len(text.encode("ascii", "ignore"))
-    other_bytes = len(text.encode()) - ascii_length
+    others = len(text.encode("utf-16-le")) // 2 - ascii_length
     words, ids = _RANDOM_DIGITS.subn("", text)
     pieces = len(_ASCII_PIECE.findall(words)) + ids * _TOKENS_OF_RANDOM_DIGITS
-    return max(pieces, math.ceil(ascii_length / 4)) + math.ceil(other_bytes / 2)
+    return max(pieces, math.ceil(ascii_length / 4)) + others
 
 
 def cut_to(text: str, tokens: int) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from contexts.search.analysis import key_of, subject_of
 
 # Big-endian, like the numbers that PostgreSQL appends to it.
-TRAITS = np.dtype(
+ATTRIBUTES = np.dtype(
     [
         ("passage", ">i8"),
         ("entry", ">i8"),
@@ -28,6 +28,7 @@ ENDS_IN_QUESTION = 2
 TELLS_TIME = 4
 ONLY_A_TITLE = 8
 PAST = 16
+HAS_ENTITY = 32
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _QUESTION_MARKS = ("?", "？")
@@ -48,15 +49,18 @@ def pack(
     conversation: str,
     occurred_at: datetime | None,
     length: int,
-    past: bool,
+    past: bool = False,
+    has_entity: bool = False,
+    answered: bool = False,
 ) -> bytes:
     """All of a record but its start, the passage's id, which only the database knows."""
     flags = (
         HOLDS_QUESTION * any(mark in text for mark in _QUESTION_MARKS)
-        | ENDS_IN_QUESTION * text.rstrip().endswith(_QUESTION_MARKS)
+        | ENDS_IN_QUESTION * (not answered and text.rstrip().endswith(_QUESTION_MARKS))
         | TELLS_TIME * bool(_TIME_WORDS.search(text))
         | ONLY_A_TITLE * (not text.strip())
         | PAST * past
+        | HAS_ENTITY * has_entity
     )
     record = (
         0,
@@ -68,11 +72,11 @@ def pack(
         min(length, 2**16 - 1),
         flags,
     )
-    return np.array(record, dtype=TRAITS).tobytes()[TRAITS["passage"].itemsize :]
+    return np.array(record, dtype=ATTRIBUTES).tobytes()[ATTRIBUTES["passage"].itemsize :]
 
 
 def short_key(text: str) -> int:
-    """For where a rare collision only nudges a score."""
+    """A 32-bit key, for uses where a rare collision only changes a score a little."""
     return key_of(text) % (2**32 - 1) + 1 if text else NONE
 
 

@@ -1,4 +1,6 @@
-"""Gives vectors to the passages that lack one from the current model."""
+"""Gives vectors to the passages that lack one from the current model, and labels to facts."""
+
+from typing import Any
 
 import numpy as np
 from django.db.models import Q, QuerySet
@@ -7,11 +9,13 @@ from accounts.jobs import NotYet, background
 from accounts.models import Usage
 from accounts.tenancy import all_owners_scope, owner_scope
 from contexts.core.sql_cache import compiled
-from contexts.search import storage
-from contexts.search.attributes import TRAITS
-from contexts.search.embedding import current_encoder, model_name
+from contexts.core.vector import Vector
+from contexts.search import labels, storage
+from contexts.search.attributes import ATTRIBUTES
+from contexts.search.embedding import current_encoder, current_probes, model_name
 from contexts.search.encoders import EncoderUnavailable
-from contexts.search.models import Passage, Signature, embedded_text
+from contexts.search.models import FACT, UNCLASSIFIED, Passage, Signature, embedded_text
+from contexts.search.probes import wait_for_probes
 from contexts.search.sql import half_vector
 
 BATCH = 64
@@ -19,7 +23,16 @@ BATCH = 64
 
 def lacks_vector() -> Q:
     # Two ranges, because an index cannot serve "not equal".
-    return Q(model__lt=model_name()) | Q(model__gt=model_name())
+    return Q(model__lt=model_name()) | Q(model__gt=model_name()) | UNCLASSIFIED
+
+
+def vector_columns(vector: Vector | None, *, kind: str, heading: str) -> dict[str, Any]:
+    """The parameters of `storage`'s statements that come from a passage's vector."""
+    if vector is None:
+        return {"model": "", "embedding": None, "labels": None}
+    probes = current_probes() if kind == FACT else None
+    packed = labels.pack(probes, vector, key=heading) if probes else None
+    return {"model": model_name(), "embedding": half_vector(vector), "labels": packed}
 
 
 @background(name="embed_backlog", queue="embedding")
@@ -29,17 +42,20 @@ def embed_backlog(owner_id: int, _key: str) -> None:
     if encoder is None:
         return
     with owner_scope(owner_id):
-        records = np.frombuffer(b"".join(_waiting(owner_id, model=encoder.name, limit=BATCH)), TRAITS)
+        records = np.frombuffer(b"".join(_waiting(owner_id, model=encoder.name, limit=BATCH)), ATTRIBUTES)
         passages = _wording(owner_id, records["item"].tolist(), records["passage"].tolist())
     if not passages:
         return
+    # Without the probes, facts would stay in the backlog and be embedded again and again.
+    if any(kind == FACT for _, kind, *_ in passages) and wait_for_probes(encoder) is None:
+        raise NotYet
     try:
         vectors = encoder.encode([embedded_text(*wording) or " " for _, *wording in passages], urgent=False)
     except EncoderUnavailable as error:
         raise NotYet from error
     rows = [
-        {"owner": owner_id, "id": passage_id, "model": encoder.name, "embedding": half_vector(vector)}
-        for (passage_id, *_), vector in zip(passages, vectors, strict=True)
+        {"owner": owner_id, "id": passage_id, **vector_columns(vector, kind=kind, heading=heading)}
+        for (passage_id, kind, _, heading, _), vector in zip(passages, vectors, strict=True)
     ]
     with owner_scope(owner_id):
         # The account's lock comes first, as in every write, so that the two cannot deadlock.
@@ -61,8 +77,8 @@ def queue_every_backlog() -> None:
 
 @compiled
 def _waiting(owner_id: int, *, model: str) -> QuerySet[Signature, bytes | memoryview]:
-    waiting = Signature.objects.filter(owner_id=owner_id).exclude(model=model)
-    return waiting.order_by("-passage_id").values_list("traits", flat=True)
+    waiting = Signature.objects.filter(~Q(model=model) | UNCLASSIFIED, owner_id=owner_id)
+    return waiting.order_by("-passage_id").values_list("attributes", flat=True)
 
 
 @compiled

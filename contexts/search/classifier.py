@@ -1,22 +1,29 @@
 """Works out what a fact is about, whether every agent needs it, and whether it is sensitive."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-
-import numpy as np
 
 from contexts.core.vector import Vector
 from contexts.search.embedding import current_encoder, current_probes
 from contexts.search.encoders import EncoderUnavailable
-from contexts.search.examples import themes
+from contexts.search.labels import topic_of
 from contexts.search.probes import BATCH, Prediction, wait_for_probes
 from contexts.search.relations import opens_with_relative
 from contexts.search.topics import Topic
 
 # The least scores that count.
-ESSENTIAL = 0.35
-SENSITIVE = 0.37
+ESSENTIAL = 0.4
+SENSITIVE = 0.39
 KEEPS_SAFE = 0.3
+
+# Hiding an allergy or a need for access can do harm, so these words keep a fact in the open whatever the probes say.
+_SAFETY_WORDS = re.compile(
+    r"allerg|anaphyla|epi-?pen|auto-?injector|airway|throat (?:closes|swells)|wheelchair|screen reader|step-free"
+    r"|过敏(?!性鼻炎)|休克|喉头水肿|轮椅|读屏|无障碍",
+    re.IGNORECASE,
+)
+_MILD_ALLERGY = re.compile(r"(?<!not )\b(?:mild|slight)(?:ly)? (?:\w+ )?allerg|轻[微度]的?过敏", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -33,8 +40,8 @@ def classify(text: str, vector: Vector | None) -> Labels | None:
     if vector is None or (probes := current_probes()) is None:
         return None
     prediction = probes.predict(vector)
-    source = None if opens_with_relative(text) else _sensitive_source(prediction)
-    return Labels(topic_of(prediction), prediction.essential >= ESSENTIAL, source)
+    source = None if opens_with_relative(text) else _sensitive_source(text, prediction)
+    return Labels(topic_of(prediction.themes), prediction.essential >= ESSENTIAL, source)
 
 
 def classify_texts(texts: Sequence[str]) -> list[Labels | None]:
@@ -52,16 +59,15 @@ def classify_texts(texts: Sequence[str]) -> list[Labels | None]:
     return labels + [None] * (len(texts) - len(labels))
 
 
-def topic_of(prediction: Prediction) -> Topic:
-    """Squares let one clear theme outweigh several faint ones of a topic that has many."""
-    totals = dict.fromkeys(Topic.values, 0.0)
-    for theme, score in zip(themes(), np.square(prediction.themes.clip(0)).tolist(), strict=True):
-        totals[theme.partition(".")[0]] += score
-    return Topic(max(totals, key=totals.__getitem__))
-
-
-def _sensitive_source(prediction: Prediction) -> str | None:
+def _sensitive_source(text: str, prediction: Prediction) -> str | None:
     sensitive = prediction.health + prediction.money
-    if sensitive < max(SENSITIVE, prediction.essential) or prediction.safety >= KEEPS_SAFE:
+    needed_by_all = prediction.essential > sensitive or prediction.safety >= KEEPS_SAFE or _SAFETY_WORDS.search(text)
+    if sensitive < SENSITIVE or (needed_by_all and not _is_mild(text)):
         return None
     return "health" if prediction.health >= prediction.money else "finances"
+
+
+def _is_mild(text: str) -> bool:
+    """True of "Mildly allergic to dust", but not of "Has mild asthma and a nut allergy"."""
+    rest, mild_allergies = _MILD_ALLERGY.subn("", text)
+    return mild_allergies > 0 and not _SAFETY_WORDS.search(rest)

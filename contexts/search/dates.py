@@ -7,6 +7,8 @@ from datetime import date, timedelta
 
 # A month with no year means that month of any of these past years.
 YEARS_BACK = 20
+# A number that lies further ahead than this, such as 2080, is not taken for a year.
+YEARS_AHEAD = 20
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,18 @@ class Period:
     start: date
     end: date
 
+
+_Reader = tuple[re.Pattern[str], Callable[[dict[str, str], date], list[Period]]]
+
+_LONG_AGO = date(1900, 1, 1)
+# These match a query in which a bar stands for each date.
+_BETWEEN = re.compile(r"\bbetween +\| +and +\||\| *(?:年 *)?(?:to|until|till|through|[-–~到至]) *\|")
+_SINCE = re.compile(r"\bsince +\||\| +onwards?\b|\| *年?(?:以来|以后|至今|起|到现在)")
+_AFTER = re.compile(r"\bafter +\||\| *年?之后")
+_BEFORE = re.compile(r"\b(?:before|until|till) +\||\| *年?[以之]前")
+# "The week before 9 June" is near that day, not all the time before it.
+_NEXT_TO = re.compile(r"(?:day|night|week|weekend|month|just|shortly)s? (?:before|after) +\|")
+_CHINESE_RANGE_WORDS = re.compile(r"(?:自从|[自从])? ?\| ?年?(?:以来|[以之][后前]|至今|起|到现在|[到至]|之间)?")
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
@@ -48,14 +62,43 @@ def periods_in(query: str, *, today: date) -> list[Period]:
                 continue
         # What a precise reader took must not be read again by a vaguer one.
         text = pattern.sub(" | ", text)
-    return list(dict.fromkeys(found))
+    return _widened(list(dict.fromkeys(found)), text, today)
 
 
 def without_dates(query: str) -> str:
+    return _CHINESE_RANGE_WORDS.sub(" | ", _marked(query, _READERS))
+
+
+def years_in(query: str) -> list[str]:
+    """The years that stand alone, and are not part of a longer date."""
+    return re.findall(_YEAR, _marked(query, _READERS[:-1]))
+
+
+def _marked(query: str, readers: list[_Reader]) -> str:
+    """The query with a bar in place of each date."""
     text = query.lower()
-    for pattern, _read in _READERS:
+    for pattern, _read in readers:
         text = pattern.sub(" | ", text)
     return text
+
+
+def _widened(periods: list[Period], marked: str, today: date) -> list[Period]:
+    """Applies "since", "before", "between" and the like. A month with no year is then the latest such month."""
+    if len(periods) == 2 and _BETWEEN.search(marked):
+        return [Period(min(period.start for period in periods), max(period.end for period in periods))]
+    begun = [period for period in periods if period.start <= today]
+    if not begun or marked.count("|") != 1:
+        return periods
+    period, tomorrow = begun[-1], today + timedelta(days=1)
+    if _SINCE.search(marked):
+        return [Period(period.start, tomorrow)]
+    if _NEXT_TO.search(marked):
+        return periods
+    if _AFTER.search(marked) and period.end < tomorrow:
+        return [Period(period.end, tomorrow)]
+    if _BEFORE.search(marked) and period.start > _LONG_AGO:
+        return [Period(_LONG_AGO, period.start)]
+    return periods
 
 
 def _calendar(parts: dict[str, str], today: date) -> list[Period]:
@@ -100,8 +143,9 @@ def _recent(parts: dict[str, str], today: date) -> list[Period]:
     return [Period(_relative(parts, today)[0].start, today + timedelta(days=1))]
 
 
-def _year(parts: dict[str, str], _today: date) -> list[Period]:
-    return [_around(date(int(parts["year"]), 1, 1), "year", 0)]
+def _year(parts: dict[str, str], today: date) -> list[Period]:
+    year = int(parts["year"])
+    return [_around(date(year, 1, 1), "year", 0)] if year <= today.year + YEARS_AHEAD else []
 
 
 def _around(day: date, unit: str, steps: int) -> Period:
@@ -132,7 +176,7 @@ def _number(text: str) -> int:
 
 _ENGLISH_COUNT = rf"(?P<count>\d{{1,3}}|a|{'|'.join(_NUMBERS)})"
 _CHINESE_UNIT = r"个?(?P<unit>天|周|星期|月|年)"
-_READERS: list[tuple[re.Pattern[str], Callable[[dict[str, str], date], list[Period]]]] = [
+_READERS: list[_Reader] = [
     (re.compile(pattern), read)
     for pattern, read in [
         (rf"{_YEAR}[-/](?P<month>\d\d?)(?:[-/](?P<day>\d\d?))?(?!\d)", _calendar),
@@ -141,7 +185,8 @@ _READERS: list[tuple[re.Pattern[str], Callable[[dict[str, str], date], list[Peri
         (rf"\b{_MONTH}{_OF_YEAR}", _calendar),
         (rf"\b(?!this may\b){_STEP} {_MONTH}", _nearest_month),
         # On their own, May, June and March are as often a verb or a name.
-        (rf"\b(?:in|during|since|around|early|mid|late|(?:start|beginning|end|week) of)[ -]{_MONTH}", _calendar),
+        (rf"(?<=\bsince ){_MONTH}", _calendar),
+        (rf"\b(?:in|during|around|early|mid|late|(?:start|beginning|end|week) of)[ -]{_MONTH}", _calendar),
         (rf"\b(?:last|past) {_ENGLISH_COUNT} {_UNIT}\b", _recent),
         (rf"\b{_ENGLISH_COUNT} {_UNIT} ago\b", _relative),
         (rf"\b(?:last|on) (?P<weekday>weekend|{'|'.join(_WEEKDAYS)})\b", _last_weekday),

@@ -1,5 +1,6 @@
 """The embedding model that the settings choose. Never embed inside a transaction: locks would wait."""
 
+import math
 import threading
 from functools import cache
 from pathlib import Path
@@ -12,8 +13,6 @@ from contexts.search.encoders import Encoder, EncoderUnavailable
 from contexts.search.encoders.local import LocalEncoder
 from contexts.search.encoders.remote import RemoteEncoder
 from contexts.search.probes import Probes, ready_probes, wait_for_probes
-
-__all__ = ["Vector", "current_baseline", "current_encoder", "current_probes", "embed_query", "model_name", "warm_up"]
 
 
 def embed_query(text: str) -> Vector | None:
@@ -42,9 +41,21 @@ def model_name() -> str:
 
 
 def current_baseline() -> Baseline | None:
-    """For whoever holds a vector from `embed_query`, which has measured it already."""
+    """Call it only with a vector from `embed_query` in hand, which has measured it outside the transaction."""
     encoder = current_encoder()
     return baseline_of(encoder) if encoder else None
+
+
+def sharpened(vector: Vector | None) -> Vector | None:
+    """The vector to scan with, so that vague passages do not lie close to every query."""
+    baseline = None if vector is None else current_baseline()
+    return None if vector is None or baseline is None else baseline.sharpened(vector)
+
+
+def relevant_closeness(vector: Vector | None) -> float:
+    """The least product with a sharpened vector that counts as evidence."""
+    baseline = None if vector is None else current_baseline()
+    return baseline.relevant_closeness if baseline else math.inf
 
 
 def current_probes() -> Probes | None:

@@ -15,11 +15,11 @@ from contexts.core.sql_cache import compiled
 from contexts.core.vector import Vector
 from contexts.search import attributes, storage
 from contexts.search.analysis import key_of, terms
-from contexts.search.backlog import embed_backlog, lacks_vector
+from contexts.search.backlog import embed_backlog, lacks_vector, vector_columns
 from contexts.search.embedding import model_name
-from contexts.search.models import Passage, Signature, embedded_text
+from contexts.search.models import FACT, Passage, Signature, embedded_text
 from contexts.search.passages import split
-from contexts.search.sql import array, half_vector
+from contexts.search.sql import array
 
 LONGEST_LABEL = 200
 
@@ -48,6 +48,10 @@ class Entry:
     past: bool = False
     # Found only by calls about this project.
     project: str = ""
+    # A fact about someone or something other than the owner.
+    has_entity: bool = False
+    # A question that is stored with its answer, so its question mark does not lower it.
+    answered: bool = False
 
 
 class _Piece:
@@ -55,13 +59,15 @@ class _Piece:
 
     def __init__(self, entry: Entry, text: str, *, source: str, tier: int) -> None:
         self.entry, self.text, self.source = entry, text, source
-        self.title, self.heading = entry.title[:LONGEST_LABEL], entry.heading[:LONGEST_LABEL]
+        self.title = entry.title[:LONGEST_LABEL]
+        # A document's headings may be of any length. Other kinds limit theirs, and need every keyword in them.
+        self.heading = entry.heading[:LONGEST_LABEL] if is_document(entry.kind) else entry.heading
         self.tier = int(Tier.PRIVATE if entry.private or entry.past else tier)
         self.searched_title = self.title if is_document(entry.kind) else ""
-        # A private twin must not hand its place in the order to a visible passage.
+        # `private` is part of it, or a visible passage could inherit the id, and so the rank, of a hidden copy.
         wording = (entry.kind, entry.private, self.searched_title, self.heading, text)
         moments = [moment and moment.timestamp() for moment in (entry.occurred_at, entry.expires_at)]
-        marks = [mark for mark in (entry.past, entry.project) if mark]
+        marks = [mark for mark in (entry.past, entry.project, entry.has_entity and "entity", entry.answered) if mark]
         details = (entry.id, self.title, source, self.tier, moments, entry.conversation, entry.retired, *marks)
         self.wording_key, self.details_key = key_of(repr(wording)), key_of(repr(details))
         self.passage_id: int | None = None
@@ -88,9 +94,8 @@ class _Piece:
             "details_key": self.details_key,
             "terms": array([key_of(term) for term in counts]),
             "counts": array(list(counts.values())),
-            "model": "" if vector is None else model_name(),
-            "embedding": None if vector is None else half_vector(vector),
-            "traits": attributes.pack(
+            **vector_columns(vector, kind=entry.kind, heading=self.heading),
+            "attributes": attributes.pack(
                 entry_id=entry.id,
                 item_key=place["item_key"],
                 text=self.text,
@@ -98,6 +103,8 @@ class _Piece:
                 occurred_at=entry.occurred_at,
                 length=counts.total(),
                 past=entry.past,
+                has_entity=entry.has_entity,
+                answered=entry.answered,
             ),
         }
 
@@ -134,7 +141,7 @@ def index_item(
     storage.write(storage.UPDATE, [piece.row(place, {}) for piece in changed])
     storage.write(storage.INSERT, new)
     quotas.charge(owner_id, passages=len(new) - len(gone))
-    if model_name() and not all(row["model"] for row in new):
+    if model_name() and any(not row["model"] or (row["kind"] == FACT and not row["labels"]) for row in new):
         embed_backlog.enqueue(owner_id)
 
 
@@ -143,7 +150,7 @@ def drop_item(owner_id: int, item: str) -> None:
 
 
 def pending_embeddings(access: Access, source: str) -> int:
-    """How many passages in sight are still found by their keywords alone. None wait when embedding is off."""
+    """How many visible passages are still found by their keywords alone. None wait when embedding is off."""
     if not model_name():
         return 0
     return access.visible(Signature.objects.filter(lacks_vector(), source=source)).count()

@@ -13,10 +13,13 @@ from pgvector.django import HalfVectorField
 from accounts.tenancy import OwnedModel, RowPolicy
 from contexts.core.kind import is_document
 
-# Prose is understood through its title and heading. A fact, a note or a choice stands alone.
+# The kind of passage that is classified.
+FACT = "fact"
+UNCLASSIFIED = models.Q(kind=FACT, labels=None)
 
 
 def embedded_text(kind: str, title: str, heading: str, text: str) -> str:
+    """Prose is understood through its title and heading. A fact, a note or a choice stands alone."""
     return "\n".join(dict.fromkeys(filter(None, [title, heading, text]))) if is_document(kind) else text
 
 
@@ -34,7 +37,7 @@ class Passage(OwnedModel):
     text = models.TextField()
     expires_at = models.DateTimeField(null=True)
     retired = models.BooleanField()
-    # Keys of what the postings and the vector were made from, and of everything else. They make the diff.
+    # Keys of what the postings and the vector were made from, and of everything else. They show what an edit changed.
     wording_key = models.BigIntegerField()
     details_key = models.BigIntegerField()
     # The keys of its terms, so that its postings can be found without a second index.
@@ -56,15 +59,20 @@ class Signature(OwnedModel):
     kind = models.TextField()
     expires_at = models.DateTimeField(null=True)
     project = models.TextField(db_default="")
-    # One record of `traits.TRAITS`.
-    traits = models.BinaryField()
+    # One record of `attributes.ATTRIBUTES`.
+    attributes = models.BinaryField(db_column="traits")
     # Empty until the passage is embedded.
     model = models.TextField()
     embedding = HalfVectorField(null=True)
+    # One record of `labels.LABELS`, for a fact that has been classified.
+    labels = models.BinaryField(null=True)
 
     class Meta:
         constraints = [RowPolicy()]
-        indexes = [models.Index(fields=["model"], name="search_signature_model")]
+        indexes = [
+            models.Index(fields=["model"], name="search_signature_model"),
+            models.Index(fields=["kind"], condition=UNCLASSIFIED, name="search_signature_unclassified"),
+        ]
 
 
 class Posting(OwnedModel):

@@ -1,8 +1,7 @@
-"""Finds the passages that answer a query, or that are related to a text. Call these in the owner's scope."""
+"""Finds the passages that answer a query. Call these in the owner's scope."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 from django.utils import timezone
@@ -10,34 +9,30 @@ from django.utils import timezone
 from contexts.core.access import Access
 from contexts.core.vector import Vector
 from contexts.search import scoring
-from contexts.search.analysis import key_of, topic_terms
-from contexts.search.attributes import moment_of
-from contexts.search.embedding import current_baseline
-from contexts.search.query import MOST_TERMS, read_query
-from contexts.search.scan import Scan, read_passages, scan
+from contexts.search.attributes import PAST
+from contexts.search.embedding import relevant_closeness, sharpened
+from contexts.search.fact_scoring import fact_signals
+from contexts.search.hits import Hit, read_hits
+from contexts.search.query import Tense, read_query
+from contexts.search.related import successors
+from contexts.search.scan import Mask, Scan, Scores, scan
 from contexts.search.selection import CROWDING, select
 
-RELATED_COVERAGE = 0.3
-# Among many passages some are always close by chance, so a related one must also stand out from the rest.
-MANY_PASSAGES = 50
-STANDING_OUT = 2.0
+# A past fact among this many best hits hands its score to this many likely successors.
+TOP_HITS = 8
+SUCCESSORS = 2
+# Where the best score is about 1: how far the first successor is above the past fact, and each next one below that.
+SUCCESSOR_LEAD = 0.3
+SUCCESSOR_STEP = 0.15
 
 
-@dataclass(frozen=True)
-class Hit:
-    id: str
-    item: str
-    kind: str
-    source: str
-    title: str
-    text: str
-    score: float
-    # The cosine with the query, or None when either has no vector.
-    similarity: float | None
-    expired: bool
-    retired: bool
-    heading: str = ""
-    occurred_at: datetime | None = None
+class _Scored(NamedTuple):
+    scan: Scan
+    scores: Scores
+    relevant: Mask
+
+    def best(self, among: Mask, *, limit: int) -> list[tuple[int, float]]:
+        return select(self.scan.attributes, self.scores, self.relevant & among, limit=limit, crowding=CROWDING)
 
 
 def rank(
@@ -50,78 +45,44 @@ def rank(
     include_retired: bool = False,
 ) -> list[Hit]:
     """The best hits first, one for each id. A query about nothing that is stored gets few or none."""
-    asked = read_query(query, now=timezone.now(), zone=access.owner.zone)
-    sharpened, relevant_closeness = None, np.inf
-    if vector is not None and (baseline := current_baseline()):
-        sharpened, relevant_closeness = baseline.sharpened(vector), baseline.relevant_closeness
-    found = scan(access, terms=asked.terms, vector=sharpened, kinds=kinds, include_retired=include_retired)
+    scored = _score(access, query, vector, kinds, include_retired=include_retired)
+    return read_hits(access, scored.scan, scored.best(scored.relevant, limit=limit), vector)
+
+
+def rank_with_retired(
+    access: Access, *, query: str, vector: Vector | None, kinds: Collection[str] | None, limit: int
+) -> tuple[list[Hit], list[Hit]]:
+    """The hits that are not retired, and apart from them, the retired ones that would have been among the best."""
+    scored = _score(access, query, vector, kinds, include_retired=True)
+    retired = scored.scan.retired
+    chosen = scored.best(~retired, limit=limit)
+    if retired.any():
+        chosen += [(row, score) for row, score in scored.best(scored.relevant, limit=TOP_HITS) if retired[row]]
+    hits = read_hits(access, scored.scan, chosen, vector)
+    return [hit for hit in hits if not hit.retired], [hit for hit in hits if hit.retired]
+
+
+def _score(
+    access: Access, text: str, vector: Vector | None, kinds: Collection[str] | None, *, include_retired: bool
+) -> _Scored:
+    query = read_query(text, now=timezone.now(), zone=access.owner.zone)
+    found = scan(access, terms=query.terms, vector=sharpened(vector), kinds=kinds, include_retired=include_retired)
     if not len(found):
-        return []
-    scores, relevant = scoring.score(found, asked, relevant_closeness=relevant_closeness)
-    return _hits(access, found, select(found.traits, scores, relevant, limit=limit, crowding=CROWDING), vector)
+        return _Scored(found, np.zeros(0, np.float32), np.zeros(0, bool))
+    facts = fact_signals(access, found, text=text, tense=query.tense, vector=vector) if found.is_fact.any() else None
+    scores, relevant = scoring.score(found, query, relevant_closeness=relevant_closeness(vector), facts=facts)
+    scored = _Scored(found, scores, relevant)
+    if query.tense is Tense.PRESENT and found.has(PAST).any():
+        _lift_successors(access, scored)
+    return scored
 
 
-def related(
-    access: Access,
-    *,
-    text: str,
-    vector: Vector | None,
-    kinds: Collection[str] | None,
-    limit: int,
-    floor: float | None = None,
-    exclude: Collection[str] = (),
-    include_retired: bool = False,
-) -> list[Hit]:
-    """Only what is about the same thing as `text`, closest first. `exclude` holds ids of entries or of items.
-
-    `floor` is the least cosine that counts; without it, one that suits the model is used.
-    Where there is no vector, shared keywords decide.
-    """
-    terms = topic_terms(text)[:MOST_TERMS]
-    found = scan(access, terms=terms, vector=vector, kinds=kinds, include_retired=include_retired)
-    if not len(found):
-        return []
-    unembedded, coverage = np.isnan(found.closeness), scoring.coverage(found)
-    wanted = unembedded & (coverage >= RELATED_COVERAGE)
-    if not unembedded.all():
-        wanted |= found.closeness >= (_related_cosine(found.closeness[~unembedded]) if floor is None else floor)
-    for name in exclude:
-        wanted &= (found.traits["entry"] != key_of(name)) & (found.traits["item"] != key_of(name))
-    scores = np.where(unembedded, coverage, found.closeness)
-    return _hits(access, found, select(found.traits, scores, wanted, limit=limit, crowding=0), vector)
-
-
-def _related_cosine(cosines: scoring.Scores) -> float:
-    baseline = current_baseline()
-    least = baseline.related_cosine if baseline else np.inf
-    if len(cosines) < MANY_PASSAGES:
-        return least
-    # Halfway to identical is related, however many others are too.
-    return max(least, min(float(cosines.mean() + STANDING_OUT * cosines.std()), (least + 1) / 2))
-
-
-def _hits(access: Access, found: Scan, chosen: list[tuple[int, float]], vector: Vector | None) -> list[Hit]:
-    if not chosen:
-        return []
-    records = found.traits[[row for row, _ in chosen]]
-    passages = read_passages(access, records, vector)
-    now = timezone.now()
-    return [
-        Hit(
-            id=passage.entry_id,
-            item=passage.item,
-            kind=passage.kind,
-            source=passage.source,
-            title=passage.title,
-            text=passage.text,
-            score=score,
-            similarity=None if passage.cosine is None else min(passage.cosine, 1.0),
-            expired=passage.expires_at is not None and passage.expires_at <= now,
-            retired=passage.retired,
-            heading=passage.heading,
-            occurred_at=moment_of(minute),
-        )
-        for (_, score), (passage_id, minute) in zip(chosen, records[["passage", "minute"]].tolist(), strict=True)
-        # Another transaction may have removed it since the scan.
-        if (passage := passages.get(passage_id))
-    ]
+def _lift_successors(access: Access, scored: _Scored) -> None:
+    """The query "Where do I live?" matches "Lives in Lisbon" better than "Bought a house in Porto", which ended it."""
+    is_past = scored.scan.has(PAST)
+    top = scored.best(scored.relevant, limit=TOP_HITS)
+    for row, score in [hit for hit in top if is_past[hit[0]]][:1]:
+        for place, entry in enumerate(successors(access, scored.scan, row, limit=SUCCESSORS)):
+            rows = scored.scan.attributes["entry"] == entry
+            scored.scores[rows] = np.maximum(scored.scores[rows], score + SUCCESSOR_LEAD - place * SUCCESSOR_STEP)
+            scored.relevant[rows] = True

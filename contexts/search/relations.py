@@ -8,7 +8,8 @@ _WORDS = {
     "husband": "husband, hubby, 丈夫, 老公, 我先生",
     "girlfriend": "girlfriend, fiancée, fiancee, 女朋友, 女友, 未婚妻",
     "boyfriend": "boyfriend, fiancé, fiance, 男朋友, 男友, 未婚夫",
-    "partner": "partner, spouse, other half, married to, engaged to, 爱人, 对象, 伴侣, 老伴, 另一半, 配偶",
+    "partner": "partner, spouse, other half, married to, engaged to, dating, going out with, been seeing, "
+    "started seeing, 爱人, 对象, 伴侣, 老伴, 另一半, 配偶, 恋爱, 交往",
     "ex": "ex, ex-wife, ex-husband, ex-partner, ex-girlfriend, ex-boyfriend, 前妻, 前夫, 前任, 前女友, 前男友",
     "son": "son, stepson, 儿子",
     "daughter": "daughter, stepdaughter, 女儿, 闺女, 独生女",

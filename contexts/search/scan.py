@@ -14,22 +14,34 @@ from contexts.core.access import Access
 from contexts.core.sql_cache import Clock, compiled
 from contexts.core.vector import Vector
 from contexts.search.analysis import key_of
-from contexts.search.attributes import ONLY_A_TITLE, TRAITS
+from contexts.search.attributes import ATTRIBUTES, ONLY_A_TITLE
 from contexts.search.embedding import model_name
-from contexts.search.models import Signature
+from contexts.search.labels import LABELS
+from contexts.search.models import FACT, Signature
 from contexts.search.sql import array, half_vector
 
-_ROW = np.dtype([*TRAITS.descr, ("distance", ">f4")])
+Scores = NDArray[np.float32]
+Mask = NDArray[np.bool_]
+
+_ROW = np.dtype([*ATTRIBUTES.descr, ("distance", ">f4")])
+_FACT = np.dtype([("passage", ">i8"), *LABELS.descr])
 _POSTING = np.dtype([("term", ">i8"), ("passage", ">i8"), ("count", ">i2")])
 
+_POSTINGS = """
+    SELECT string_agg(int8send(term) || int8send(passage_id) || int2send(count), '')
+    FROM search_posting WHERE owner_id = %s AND term = ANY(%s::bigint[])
+"""
+
 # Exact, where an approximate index shared by all owners would lose the results of the small ones.
-_SCAN = """
+_SCAN = f"""
     SELECT
-        (SELECT string_agg(
-            traits || float4send(CASE WHEN model = %s THEN embedding <#> %s::halfvec ELSE 'NaN' END::real), ''
-         ) FROM ({permitted}) AS permitted),
-        (SELECT string_agg(int8send(term) || int8send(passage_id) || int2send(count), '')
-         FROM search_posting WHERE owner_id = %s AND term = ANY(%s::bigint[]))
+        string_agg(
+            attributes || float4send(CASE WHEN model = %s THEN embedding <#> %s::halfvec ELSE 'NaN' END::real), ''
+        ),
+        string_agg(int8send(passage_id) || coalesce(labels, %s), '') FILTER (WHERE kind = '{FACT}'),
+        string_agg(int8send(passage_id), '') FILTER (WHERE retired),
+        ({_POSTINGS})
+    FROM ({{permitted}}) AS permitted (passage_id, kind, retired, attributes, model, embedding, labels)
 """
 
 _PASSAGES = """
@@ -68,13 +80,21 @@ class Postings:
 class Scan:
     """One row a permitted passage, in the order in which they were made."""
 
-    traits: NDArray[Any]
+    attributes: NDArray[Any]
     # The product with the query's vector; NaN where either has no vector from the current model.
-    closeness: NDArray[np.float32]
+    closeness: Scores
     postings: dict[str, Postings]
+    retired: Mask
+    is_fact: Mask
+    # One record for each row that is a fact.
+    labels: NDArray[Any]
 
     def __len__(self) -> int:
-        return len(self.traits)
+        return len(self.attributes)
+
+    def has(self, flag: int) -> Mask:
+        flagged: Mask = self.attributes["flags"] & flag > 0
+        return flagged
 
 
 def scan(
@@ -88,18 +108,36 @@ def scan(
     keys = {term: key_of(term) for term in terms}
     permitted = _permitted.sql(access, kinds=None if kinds is None else tuple(kinds), include_retired=include_retired)
     if permitted is None:
-        return _unpack(b"", b"", keys)
+        return _unpack(keys, b"", b"", b"", b"")
     sql, parameters = permitted
-    values = [*_compared(vector), *parameters, access.owner.pk, array(list(keys.values()))]
-    ((rows, postings),) = prepared.run(_SCAN.format(permitted=sql), values, binary=True)
-    return _unpack(rows or b"", postings or b"", keys)
+    values = [*_compared(vector), bytes(LABELS.itemsize), access.owner.pk, array(list(keys.values())), *parameters]
+    (packed,) = prepared.run(_SCAN.format(permitted=sql), values, binary=True)
+    return _unpack(keys, *(column or b"" for column in packed))
+
+
+def read_postings(access: Access, scan: Scan, terms: Collection[str]) -> dict[str, Postings]:
+    """The rows of this caller's scan that hold some further terms."""
+    if not terms:
+        return {}
+    keys = {term: key_of(term) for term in terms}
+    ((packed,),) = prepared.run(_POSTINGS, [access.owner.pk, array(list(keys.values()))], binary=True)
+    return _postings_by_term(keys, packed or b"", scan.attributes["passage"].astype(np.int64))
 
 
 def read_passages(access: Access, records: NDArray[Any], vector: Vector | None) -> dict[int, ReadPassage]:
     """The text behind some rows of this caller's scan, by passage id."""
+    if not len(records):
+        return {}
     keys = [array(records["item"].tolist()), array(records["passage"].tolist())]
     rows = prepared.run(_PASSAGES, [*_compared(vector), access.owner.pk, *keys], binary=True)
     return {row[0]: ReadPassage(*row) for row in rows}
+
+
+def read_vector(access: Access, passage_id: int) -> Vector | None:
+    """The vector of a row of this caller's scan, if it is from the current model."""
+    signatures = Signature.objects.filter(owner=access.owner, passage_id=passage_id, model=model_name())
+    stored = signatures.values_list("embedding", flat=True).first()
+    return None if stored is None else np.asarray(stored, np.float32)
 
 
 def _compared(vector: Vector | None) -> tuple[str | None, prepared.Packed | None]:
@@ -115,17 +153,29 @@ def _permitted(access: Access, *, kinds: tuple[str, ...] | None, include_retired
         rows = rows.filter(kind__in=kinds)
     if not include_retired:
         rows = rows.filter(retired=False)
-    return rows.values("traits", "model", "embedding")
+    return rows.values("passage_id", "kind", "retired", "attributes", "model", "embedding", "labels")
 
 
-def _unpack(packed_rows: bytes, packed_postings: bytes, keys: dict[str, int]) -> Scan:
-    rows = np.frombuffer(packed_rows, _ROW)
+def _unpack(keys: dict[str, int], packed_rows: bytes, packed_facts: bytes, retired_ids: bytes, postings: bytes) -> Scan:
+    rows, facts = _by_passage(np.frombuffer(packed_rows, _ROW)), _by_passage(np.frombuffer(packed_facts, _FACT))
     ids = rows["passage"].astype(np.int64)
-    if (ids[1:] < ids[:-1]).any():
-        order = ids.argsort()
-        rows, ids = rows.take(order), ids[order]
+    retired, is_fact = np.zeros((2, len(rows)), bool)
+    retired[ids.searchsorted(np.frombuffer(retired_ids, ">i8"))] = True
+    is_fact[ids.searchsorted(facts["passage"])] = True
+    closeness = -rows["distance"].astype(np.float32)
+    # A bare word such as "facts" lies close to every short query, so only its keywords count.
+    closeness[rows["flags"] & ONLY_A_TITLE > 0] = np.nan
+    return Scan(rows, closeness, _postings_by_term(keys, postings, ids), retired, is_fact, facts)
 
-    postings = np.frombuffer(packed_postings if len(rows) else b"", _POSTING)
+
+def _by_passage(records: NDArray[Any]) -> NDArray[Any]:
+    ids = records["passage"].astype(np.int64)
+    return records.take(ids.argsort()) if (ids[1:] < ids[:-1]).any() else records
+
+
+def _postings_by_term(keys: dict[str, int], packed: bytes, ids: NDArray[np.int64]) -> dict[str, Postings]:
+    """Drops the postings of any passage that is not among `ids`, the permitted ones."""
+    postings = np.frombuffer(packed if len(ids) else b"", _POSTING)
     posted_ids = postings["passage"].astype(np.int64)
     places = np.searchsorted(ids, posted_ids)
     permitted = np.flatnonzero(ids.take(places, mode="clip") == posted_ids)
@@ -136,8 +186,4 @@ def _unpack(packed_rows: bytes, packed_postings: bytes, keys: dict[str, int]) ->
     places, counts = places[permitted], postings["count"][permitted].astype(np.float32)
     wanted = np.array(list(keys.values()), np.int64)
     spans = map(slice, posted_keys.searchsorted(wanted), posted_keys.searchsorted(wanted, side="right"))
-    by_term = {term: Postings(places[span], counts[span]) for term, span in zip(keys, spans, strict=True)}
-    closeness = -rows["distance"].astype(np.float32)
-    # A bare word such as "facts" lies close to every short query, so only its keywords count.
-    closeness[rows["flags"] & ONLY_A_TITLE > 0] = np.nan
-    return Scan(rows, closeness, by_term)
+    return {term: Postings(places[span], counts[span]) for term, span in zip(keys, spans, strict=True)}

@@ -1,18 +1,16 @@
-"""Scores the rows of a scan. Every statistic comes from the scan, so what is hidden can affect nothing."""
+"""Scores the rows of a scan. Every statistic comes from the scan, so hidden passages affect nothing."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
-from numpy.typing import NDArray
 
 from contexts.search import attributes
 from contexts.search.analysis import is_lone_character
 from contexts.search.conversations import Conversations
+from contexts.search.fact_scoring import FactSignals, evident_facts, with_fact_signals
 from contexts.search.query import Query
-from contexts.search.scan import Scan
-
-Scores = NDArray[np.float32]
-Mask = NDArray[np.bool_]
+from contexts.search.scan import Mask, Scan, Scores
 
 # BM25's usual constants.
 SATURATION = 1.2
@@ -32,7 +30,7 @@ NAMED_SUBJECT = 0.15  # is by or about someone whom it names,
 TELLS_WHEN = 0.3  # tells a time, if it asks when,
 ONLY_ASKS = -0.15  # or ends in a question, and so is less likely to hold an answer.
 
-# People tell of a thing in the days after it happened.
+# People often mention an event in the week after it.
 TELLING_DELAY_MINUTES = 7 * 24 * 60
 
 ENOUGH_COVERAGE = 0.4
@@ -42,13 +40,18 @@ LONG_SHOTS = 3
 LONG_SHOT_SHARE = 0.89
 
 
-def score(scan: Scan, query: Query, *, relevant_closeness: float) -> tuple[Scores, Mask]:
-    """Each row's score, and whether anything speaks for showing it at all."""
-    talk = Conversations(scan.traits["conversation"].astype(np.uint32))
-    flags = scan.traits["flags"].copy()
-    own = _fused(scan, _bm25(scan, query, talk))
+def score(
+    scan: Scan, query: Query, *, relevant_closeness: float, facts: FactSignals | None = None
+) -> tuple[Scores, Mask]:
+    """Each row's score, and whether there is any evidence for showing it."""
+    talk = Conversations(scan.attributes["conversation"].astype(np.uint32))
+    flags = scan.attributes["flags"].copy()
+    own = _fused(scan, _bm25(scan, query.terms, talk))
+    relevant = has_evidence(scan, relevant_closeness)
+    if facts:
+        own = with_fact_signals(own, scan, query, facts)
+        relevant |= evident_facts(own, scan, query, facts)
     scores = own + CONVERSATION * talk.best(own)
-    relevant = _has_evidence(scan, relevant_closeness)
     if talk.exist:
         asks = flags & attributes.HOLDS_QUESTION > 0
         scores += QUESTION_ANSWERED * talk.of_earlier(own * asks) + REPLY * talk.of_later(own)
@@ -59,13 +62,18 @@ def score(scan: Scan, query: Query, *, relevant_closeness: float) -> tuple[Score
     if query.asks_when:
         lift += np.float32(TELLS_WHEN) * (flags & attributes.TELLS_TIME > 0)
     if query.is_only_a_date:
-        # The words of a date say little against a passage.
+        # A passage should not lose for lacking the words of the date.
         scores = np.maximum(scores, 0)
     if query.periods:
         timeliness = _timeliness(scan, query)
         lift += (ONLY_A_DATE if query.is_only_a_date else NAMED_DATE) * timeliness
         relevant |= timeliness == 1
     return scores / max(float(scores.max()), 1) + lift, relevant
+
+
+def match(scan: Scan, terms: Mapping[str, int]) -> Scores:
+    """Meaning and keywords alone, in standard deviations from the mean row."""
+    return _fused(scan, _bm25(scan, terms, Conversations(scan.attributes["conversation"].astype(np.uint32))))
 
 
 def coverage(scan: Scan) -> Scores:
@@ -83,14 +91,14 @@ def _rarity(holders: int, rows: int) -> float:
     return math.log1p((rows - holders + 0.5) / (holders + 0.5))
 
 
-def _bm25(scan: Scan, query: Query, talk: Conversations) -> Scores:
-    lengths = scan.traits["length"].astype(np.float32)
+def _bm25(scan: Scan, terms: Mapping[str, int], talk: Conversations) -> Scores:
+    lengths = scan.attributes["length"].astype(np.float32)
     damping = SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * lengths / max(float(lengths.mean()), 1))
     scores, credited = np.zeros((2, len(scan) + 1), np.float32)
     for term, found in scan.postings.items():
         if not len(found.rows):
             continue
-        importance = _rarity(len(found.rows), len(scan)) * math.sqrt(query.terms[term])
+        importance = _rarity(len(found.rows), len(scan)) * math.sqrt(terms[term])
         weights = importance * found.counts / (found.counts + damping[found.rows])
         if not talk.exist:
             scores[found.rows] += weights
@@ -117,7 +125,7 @@ def _standardised(values: Scores) -> Scores:
     return (values - float(values.mean())) / max(float(values.std()), 1e-6)
 
 
-def _has_evidence(scan: Scan, relevant_closeness: float) -> Mask:
+def has_evidence(scan: Scan, relevant_closeness: float) -> Mask:
     """Scores are relative, so something always comes first. These tests are not."""
     covered = coverage(scan)
     evident = (scan.closeness >= relevant_closeness) | (covered >= ENOUGH_COVERAGE)
@@ -133,7 +141,7 @@ def _has_evidence(scan: Scan, relevant_closeness: float) -> Mask:
 
 def _named_subjects(scan: Scan) -> Scores:
     """How many of the query's names each row is about. A name is a term that some row opens with."""
-    subjects, named = scan.traits["subject"].astype(np.uint32), np.zeros(len(scan), np.float32)
+    subjects, named = scan.attributes["subject"].astype(np.uint32), np.zeros(len(scan), np.float32)
     for term, found in scan.postings.items():
         of_holders = subjects[found.rows]
         if (opens_with_it := of_holders == attributes.short_key(term)).any():
@@ -144,9 +152,13 @@ def _named_subjects(scan: Scan) -> Scores:
 
 def _timeliness(scan: Scan, query: Query) -> Scores:
     """1 within a named period, fading after it. No date contradicts an undated passage, so it gets half."""
-    minutes = scan.traits["minute"].astype(np.int64)
+    minutes = scan.attributes["minute"].astype(np.int64)
     starts, ends = np.array(sorted([(attributes.UNDATED, attributes.UNDATED), *query.periods])).T
     latest_end = np.maximum.accumulate(ends)[np.searchsorted(starts, minutes, side="right") - 1]
     late = np.maximum(minutes - latest_end + 1, 0).astype(np.float32)
     fading = np.exp(-np.minimum(late / TELLING_DELAY_MINUTES, 20))
-    return np.where(minutes == attributes.UNDATED, np.float32(0.5), fading)
+    timeliness = np.where(minutes == attributes.UNDATED, np.float32(0.5), fading)
+    # A passage that holds the number tells of that year, or the number is no year at all, as in "Office 2019".
+    for year in scan.postings.keys() & query.years:
+        timeliness[scan.postings[year].rows] = 1
+    return timeliness

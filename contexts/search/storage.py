@@ -16,10 +16,10 @@ INSERT = """
         ) RETURNING id, owner_id, kind, source, expires_at, retired, terms
     ), signature AS (
         INSERT INTO search_signature (
-            owner_id, passage_id, kind, source, expires_at, retired, project, tier, traits, model, embedding
+            owner_id, passage_id, kind, source, expires_at, retired, project, tier, traits, model, embedding, labels
         )
         SELECT owner_id, id, kind, source, expires_at, retired,
-            %(project)s, %(tier)s, int8send(id) || %(traits)s, %(model)s, %(embedding)s::halfvec
+            %(project)s, %(tier)s, int8send(id) || %(attributes)s, %(model)s, %(embedding)s::halfvec, %(labels)s::bytea
         FROM passage
     )
     INSERT INTO search_posting (owner_id, term, passage_id, count)
@@ -35,7 +35,7 @@ UPDATE = """
     )
     UPDATE search_signature
     SET source = %(source)s, expires_at = %(expires_at)s, retired = %(retired)s, tier = %(tier)s,
-        project = %(project)s, traits = int8send(passage_id) || %(traits)s
+        project = %(project)s, traits = int8send(passage_id) || %(attributes)s
     WHERE owner_id = %(owner)s AND passage_id = %(id)s
 """
 
@@ -51,7 +51,7 @@ DELETE = """
 """
 
 EMBED = """
-    UPDATE search_signature SET model = %(model)s, embedding = %(embedding)s::halfvec
+    UPDATE search_signature SET model = %(model)s, embedding = %(embedding)s::halfvec, labels = %(labels)s::bytea
     WHERE owner_id = %(owner)s AND passage_id = %(id)s
 """
 

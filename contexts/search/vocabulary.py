@@ -32,7 +32,7 @@ EVERYDAY_WORDS = frozenset(
 )
 
 # "What happened yesterday?" and "昨天做了什么" ask about a day, not about these.
-HAPPENING_WORDS = frozenset(_words("happen say anything 发生 做 干 说 事 事情"))
+HAPPENING_WORDS = frozenset(_words("happen say anything since until till between 发生 做 干 说 事 事情"))
 
 # A stemmer only trims endings, so "What did I buy?" would miss "I bought a kayak".
 # Forms that are common words in their own right (left, saw, rose, bit) are not listed.

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.form_tokens import form_token
 from contexts.core.access import Access, Role
-from contexts.features.briefing.selectors import who_am_i
+from contexts.features.briefing.selectors import make_briefing
 from contexts.web.decorators import owner_view
 from grants.views.forms import TermsForm
 
@@ -28,4 +28,4 @@ def preview(request: HttpRequest, access: Access) -> HttpResponse:
 def _briefing(access: Access, form: TermsForm) -> str:
     form.is_valid()
     rules, flags = (form.rules, form.flags) if form.is_bound else (form.shown, form.shown_flags)
-    return who_am_i(replace(access, role=Role.AGENT, rules=rules, site_write=False, **flags)).markdown
+    return make_briefing(replace(access, role=Role.AGENT, rules=rules, site_write=False, **flags)).markdown

@@ -1,22 +1,24 @@
 """Chooses the lines that fit a budget, so that no one section can crowd out the others."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from contexts.core.briefing import Line, Section
 from contexts.core.results import Seen
 from contexts.core.tokens import count_tokens
 
-# Lines differ in length, so a miss need not be the end. This many in a row is.
+# After a line that does not fit, a shorter one still may. A section stops after this many misses in a row.
 _MISSES = 5
+_SAME_MONTH = " | "
 
 
 @dataclass(frozen=True)
 class Packed:
     markdown: str
     seen: list[Seen]
-    # The items that were left out or shortened.
-    omitted: int
+    # The items that were left out or shortened, by subject.
+    omitted: Counter[str]
 
 
 class _SectionBudget:
@@ -27,6 +29,8 @@ class _SectionBudget:
         self.heading = f"\n## {section.heading}"
         self.lines = sorted(section.lines, key=lambda line: relevant.get(line.seen.id, len(relevant)))
         self.chosen: dict[int, str] = {}
+        # The months that have a bullet, in each group.
+        self._months: dict[str, set[str]] = {}
 
     def add(self, room: int) -> int:
         """Take further lines in their shortest form. Returns the tokens spent."""
@@ -35,9 +39,9 @@ class _SectionBudget:
             if index in self.chosen:
                 continue
             text = line.brief or line.text or ""
-            cost = _cost(text) + (0 if self.chosen else _cost(self.heading))
-            if spent + cost <= room:
+            if spent + (cost := self._cost_of(line, text)) <= room:
                 self.chosen[index] = text
+                self._months.setdefault(line.group, set()).add(line.month)
                 spent, misses = spent + cost, 0
             elif (misses := misses + 1) == _MISSES:
                 break
@@ -58,24 +62,48 @@ class _SectionBudget:
         order = sorted(self.chosen, key=lambda index: (self.chosen[index].startswith("#"), index))
         return [(self.lines[index], self.chosen[index]) for index in order]
 
+    def markdown(self) -> Iterator[str]:
+        if not self.chosen:
+            return
+        yield self.heading
+        groups: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for line, text in self.taken():
+            groups[line.group][line.month].append(text)
+        for group in sorted(groups, key=bool):
+            if group:
+                yield f"### {group}"
+            for month, texts in sorted(groups[group].items()):
+                yield from [f"- {month}: {_SAME_MONTH.join(texts)}"] if month else texts
+
+    def _cost_of(self, line: Line, text: str) -> int:
+        if line.month and line.month in self._months.get(line.group, ()):
+            return count_tokens(_SAME_MONTH + text)
+        cost = _cost(f"- {line.month}: {text}" if line.month else text)
+        if line.group and line.group not in self._months:
+            cost += _cost(f"### {line.group}")
+        return cost if self.chosen else cost + _cost(self.heading)
+
 
 def pack(sections: Sequence[Section], *, budget: int, relevant: Mapping[str, int]) -> Packed:
-    shelves = [_SectionBudget(section, relevant) for section in sorted(sections, key=lambda section: section.place)]
+    parts = [_SectionBudget(section, relevant) for section in sorted(sections, key=lambda section: section.place)]
     room = budget
-    for shelf in shelves:
-        room -= shelf.add(min(room, int(budget * shelf.section.share)))
-    for shelf in shelves:
-        room -= shelf.add(room)
-        room -= shelf.lengthen(room)
-    parts: list[str] = []
-    seen: list[Seen] = []
-    omitted = 0
-    for shelf in shelves:
-        taken = shelf.taken()
-        parts += [shelf.heading, *(text for _line, text in taken)] if taken else []
-        seen += [line.seen for line, _text in taken]
-        omitted += max(shelf.section.total, len(shelf.lines)) - sum(line.text == text for line, text in taken)
-    return Packed("\n".join(parts), seen, omitted)
+    for part in parts:
+        room -= part.add(min(room, int(budget * part.section.share)))
+    for part in parts:
+        room -= part.add(room)
+        room -= part.lengthen(room)
+    taken = [(part.section, line, text) for part in parts for line, text in part.taken()]
+    whole = Counter(line.subject or section.subject for section, line, text in taken if line.text == text)
+    markdown = "\n".join(text for part in parts for text in part.markdown())
+    return Packed(markdown, [line.seen for _section, line, _text in taken], totals_by_subject(sections) - whole)
+
+
+def totals_by_subject(sections: Sequence[Section]) -> Counter[str]:
+    totals: Counter[str] = Counter()
+    for section in sections:
+        own = {section.subject: max(section.total, len(section.lines))}
+        totals.update(own if section.totals is None else section.totals)
+    return +totals
 
 
 def _cost(text: str) -> int:

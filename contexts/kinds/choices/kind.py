@@ -107,7 +107,7 @@ def _entries(id: str, choice: ChoiceState) -> list[Entry]:
     answer = choice.answer
     title = f"{shortened(choice.question, 110)} → {shortened(answer.choice, 80)}"
     heading = f"{shortened(answer.choice, 120)} {choice.scope}".strip()
-    entries = [Entry(id, ChoiceKind.name, choice.question, title, heading, occurred_at=answer.at)]
+    entries = [Entry(id, ChoiceKind.name, choice.question, title, heading, occurred_at=answer.at, answered=True)]
     if answer.own_words:
         entries.append(Entry(id, ChoiceKind.name, answer.choice, title, occurred_at=answer.at))
     if answer.note:

@@ -15,7 +15,8 @@ from contexts.kinds.choices.models import Choice, Thresholds, thresholds_of, wor
 from contexts.kinds.choices.results import Preference
 from contexts.kinds.choices.state import Asking
 from contexts.kinds.choices.visibility import visible_choices
-from contexts.search.ranking import rank, related
+from contexts.search.ranking import rank
+from contexts.search.related import related
 
 CANDIDATES = 50
 

@@ -1,9 +1,9 @@
-"""What pages, facts and the timeline add to `who_am_i`."""
+"""What pages, their facts and the timeline add to `who_am_i`."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.db.models.functions import Left
 
 from contexts.core.access import Access
@@ -11,6 +11,7 @@ from contexts.core.briefing import Line, Request, Section, SectionOrder, off_top
 from contexts.core.results import Seen
 from contexts.core.sql_cache import Clock, compiled
 from contexts.core.tokens import cut_to
+from contexts.kinds.pages.fact_briefing import doubts, fact_in_words, fact_sections
 from contexts.kinds.pages.models import Fact, Page, TimelineEntry
 from contexts.kinds.pages.visibility import visible_facts, visible_pages
 
@@ -32,24 +33,20 @@ class _Card(NamedTuple):
 
 def page_sections(access: Access, request: Request) -> list[Section]:
     return [
-        _fact_section(SectionOrder.FACTS, "Facts", access, request, share=0.3),
+        *fact_sections(access, request),
         _timeline_section(access, request),
         *_prose_sections(access, request),
-        _fact_section(SectionOrder.TO_CONFIRM, "Expired: ask whether these still hold", access, request, 0.05),
+        _expired_section(access, request),
     ]
 
 
-def _fact_section(place: SectionOrder, heading: str, access: Access, request: Request, share: float) -> Section:
-    rows, total = request.read(_facts, access, most=_most(request), expired=place == SectionOrder.TO_CONFIRM)
-    lines = []
-    for id, entity, key, statement, confidence, valid_until in rows:
-        label = " ".join(filter(None, (entity, key)))
-        notes = [f"until {valid_until}"] if valid_until else []
-        if confidence is not None and confidence < 1:
-            notes.append(f"confidence {confidence:g}")
-        said = f"{label}: {statement}" if label else statement
-        lines.append(Line(Seen(id), f"- {said} ({'; '.join([*notes, id])})"))
-    return Section(place, heading, lines, total, share)
+def _expired_section(access: Access, request: Request) -> Section:
+    rows, total = request.read(_expired_facts, access, most=_most(request))
+    lines = [
+        Line(Seen(id), f"- {fact_in_words(entity, key, statement, [*doubts(confidence, valid_until), id])}")
+        for id, entity, key, statement, confidence, valid_until in rows
+    ]
+    return Section(SectionOrder.TO_CONFIRM, "Expired: ask whether these still hold", lines, total, share=0.05)
 
 
 def _timeline_section(access: Access, request: Request) -> Section:
@@ -118,12 +115,8 @@ def _most(request: Request) -> int:
 
 
 @compiled
-def _facts(access: Access, relevant: list[str], *, expired: bool) -> QuerySet[Fact, Any]:
-    if expired:
-        facts = visible_facts(access).filter(expires_at__lte=Clock()).order_by(off_topic(relevant), "-expires_at", "pk")
-    else:
-        current = visible_facts(access, include_expired=False).alias(unkeyed=Q(slot=""))
-        facts = current.order_by(off_topic(relevant), "unkeyed", "-stated_at", "pk")
+def _expired_facts(access: Access, relevant: list[str]) -> QuerySet[Fact, Any]:
+    facts = visible_facts(access).filter(expires_at__lte=Clock()).order_by(off_topic(relevant), "-expires_at", "pk")
     return facts.values_list("public_id", "entity", "key", "statement", "confidence", "valid_until")
 
 

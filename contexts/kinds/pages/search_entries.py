@@ -27,6 +27,7 @@ def fact_entry(page: Page, fact: Fact) -> Entry:
         expires_at=fact.expires_at,
         past=bool(fact.ended),
         project=fact.project,
+        has_entity=bool(fact.entity.strip()),
     )
 
 

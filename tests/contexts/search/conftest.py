@@ -4,7 +4,8 @@ from contexts.core.access import Tier
 from contexts.core.items import random_id
 from contexts.search.embedding import embed_query
 from contexts.search.index import Entry, index_item
-from contexts.search.ranking import rank, related
+from contexts.search.ranking import rank
+from contexts.search.related import related
 
 
 class Shelf:
@@ -31,7 +32,7 @@ class Shelf:
     def find(self, query, **options):
         return [hit.text for hit in self.hits(query, **options)]
 
-    def echoes(self, text, *, access=None, **options):
+    def related(self, text, *, access=None, **options):
         hits = related(access or self.access, text=text, vector=embed_query(text), kinds=None, limit=3, **options)
         return [hit.text for hit in hits]
 

@@ -10,7 +10,8 @@ from accounts.tenancy import owner_scope
 from contexts.core.access import Access, Tier
 from contexts.search.embedding import embed_query
 from contexts.search.index import Entry, index_item
-from contexts.search.ranking import rank, related
+from contexts.search.ranking import rank
+from contexts.search.related import related
 from tests.cast import make_user
 
 TEXTS = ["Ada: Do you like tea?", "Bob: Green tea, since May", "I want to work out", "Joined a gym", "我喜欢喝茶"]

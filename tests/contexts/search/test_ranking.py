@@ -198,14 +198,14 @@ def test_related_finds_the_same_subject_in_other_words(shelf, earlier, later):
     shelf.notes("Renew the passport before June", "明天交房租")
     shelf.note(earlier, retired=True)
 
-    assert shelf.echoes(later, include_retired=True) == [earlier]
-    assert shelf.echoes("The sunset over the harbour was beautiful", include_retired=True) == []
+    assert shelf.related(later, include_retired=True) == [earlier]
+    assert shelf.related("The sunset over the harbour was beautiful", include_retired=True) == []
 
 
 def test_related_works_on_keywords_and_honours_exclusions(plain_shelf):
     gym, _, _ = plain_shelf.notes("Join the gym", "Buy milk", "我想去健身房")
 
-    assert plain_shelf.echoes("thinking of going to the gym") == ["Join the gym"]
-    assert plain_shelf.echoes("最近在考虑健身") == ["我想去健身房"]
-    assert plain_shelf.echoes("thinking of going to the gym", exclude=[gym]) == []
-    assert plain_shelf.echoes("I want to think about the tax return") == []
+    assert plain_shelf.related("thinking of going to the gym") == ["Join the gym"]
+    assert plain_shelf.related("最近在考虑健身") == ["我想去健身房"]
+    assert plain_shelf.related("thinking of going to the gym", exclude=[gym]) == []
+    assert plain_shelf.related("I want to think about the tax return") == []

@@ -2,7 +2,9 @@ import pytest
 
 from accounts.tenancy import owner_scope
 from contexts.search.models import Signature
+from contexts.search.ranking import rank
 from tests.agents import agent_for
+from tests.contexts.kinds.choices.asking import decide
 
 PAGE = """\
 ---
@@ -110,3 +112,59 @@ def test_a_page_with_no_prose_is_found_by_its_title_and_by_nothing_else(owner, m
 
     assert "profile/facts" not in ids_of(me.search(query="my kid"))
     assert "profile/facts" in ids_of(me.search(query="facts"))
+
+
+def test_a_dropped_goal_is_hinted_at(me, owner, no_model):
+    goal = me.capture_fragment(content="I want to run a marathon", type="flag", tier="friend")["id"]
+    me.remove_fragment(id=goal, reason="bad knee")
+
+    answer = me.search(query="marathon")
+
+    assert (answer["results"], answer["removed"]) == ([], [goal])
+    assert "removed note" in answer["notice"]
+    assert me.search(query="tea")["removed"] == []
+    assert agent_for(owner, "notes:read:friend").search(query="marathon")["removed"] == []
+
+
+@pytest.mark.parametrize("number", ["2080", "2020"])
+def test_a_number_that_looks_like_a_year_finds_the_passage_that_holds_it(me, model, number):
+    said = {"type": "moment", "said_at": "2019-05-01T12:00:00Z"}
+    note = me.capture_fragment(content=f"Bought an RTX {number} for the desktop", **said)["id"]
+    me.remember(statement="Wants an RTX 4090")
+
+    assert ids_of(me.search(query=number))[0] == ids_of(me.search(query=f"RTX {number}"))[0] == note
+
+
+@pytest.mark.parametrize(
+    ("query", "years"),
+    [
+        ("what happened in 2020", {2020}),
+        ("what happened since 2020", {2020, 2022, 2024}),
+        ("what happened after 2020", {2022, 2024}),
+        ("what happened before 2022", {2020}),
+        ("what happened between 2020 and 2023", {2020, 2022}),
+        ("2022年以来发生了什么", {2022, 2024}),
+        ("从2020年到2023年做了什么", {2020, 2022}),
+    ],
+)
+def test_a_query_may_name_a_stretch_of_time(me, no_model, query, years):
+    for year, content in {2020: "Moved to Porto", 2022: "Got married", 2024: "Bought a flat"}.items():
+        me.capture_fragment(content=content, type="moment", said_at=f"{year}-06-01T12:00:00Z")
+
+    assert {int(found["date"][:4]) for found in me.search(query=query)["results"]} == years
+
+
+def test_an_answered_choice_is_not_lowered_for_its_question_mark(me, no_model):
+    for scope, mark in ("work", "?"), ("home", ""):
+        decide(me, f"Which editor should I use for Python{mark}", "Vim", labels=("Vim", "Emacs"), scope=scope)
+
+    with owner_scope(me.access.owner.pk):
+        first, second = rank(me.access, query="Python editor", vector=None, kinds=["choice"], limit=2)
+    assert first.score == second.score
+
+
+def test_every_keyword_of_a_note_is_searched(me, no_model):
+    keywords = [f"{letter * 24}" for letter in "abcdefghij"]
+    note = me.capture_fragment(content="Holiday idea", type="moment", keywords=[*keywords, "zanzibar"])["id"]
+
+    assert ids_of(me.search(query="zanzibar")) == [note]

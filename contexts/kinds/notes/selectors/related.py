@@ -12,7 +12,8 @@ from contexts.kinds.notes.models import Note
 from contexts.kinds.notes.state import NoteState
 from contexts.kinds.notes.visibility import visible_notes
 from contexts.search.embedding import current_baseline
-from contexts.search.ranking import Hit, related
+from contexts.search.hits import Hit
+from contexts.search.related import related
 
 CANDIDATES = 12
 # What opening alike adds to a cosine. Without this, "I want to work out" is closer to "I want to quit smoking"

@@ -19,10 +19,10 @@ from contexts.kinds.pages.services.fact_edits import DEFAULT_SLUG, FactEdits
 from contexts.kinds.pages.services.fact_succession import Succession, record_fact
 from contexts.kinds.pages.services.pages import PageWritten
 from contexts.kinds.pages.text import today
-from contexts.search.ranking import related
+from contexts.search.related import maybe_outdated
 from contexts.search.topics import Topic
 
-MOST_RELATED = 3
+MOST_RELATED = 8
 MOST_REPLACED = 50
 LONGEST_RELATED_TEXT = 300
 
@@ -158,9 +158,10 @@ def _filing_notice(destination: Destination) -> str | None:
 def _related(access: Access, fact: grammar.Fact, succession: Succession, vector: Vector | None) -> list[Related]:
     """Facts under the same key in other sources come first."""
     leading = [_as_related(row.public_id, "fact", fact_text(row), row) for row in succession.rivals]
-    hits = related(
+    hits = maybe_outdated(
         access,
-        text=fact.statement,
+        statement=fact.statement,
+        entity=fact.entity.strip(),
         vector=vector,
         kinds=["fact", "page", "timeline"],
         limit=MOST_RELATED,

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -29,15 +31,15 @@ def crowded(django_db_setup, django_db_blocker):
 def test_all_is_given_when_it_fits(owner, me):
     me.put_page(source="profile", slug="style", markdown="---\ntitle: Style\npinned: true\n---\nBe brief. <!-- x -->")
     me.put_page(source="career", slug="cv", markdown="# CV\nCompilers.\n## Timeline\n- 2024 | Joined | Back end\n")
-    home = me.remember(statement="Lives in Lisbon", key="home", confidence=0.9)["id"]
+    me.remember(statement="Lives in Lisbon", key="home", confidence=0.9, since="2024-05-02")
     old = me.remember(statement="Is on leave", valid_until="2020-01-01")["id"]
     agent = agent_for(owner, "profile:suggest", "career:write")
     agent.remember(statement="Likes tea")
-    picture = agent.who_am_i()
-    assert picture["omitted"] == 0
-    assert picture["markdown"].split("\n", 2)[2] == (
+    briefing = agent.who_am_i()
+    assert briefing["omitted"] == 0
+    assert briefing["markdown"].split("\n", 2)[2] == (
         "\n## Pinned\n### Style (profile/style)\nBe brief.\n"
-        f"\n## Facts\n- home: Lives in Lisbon (confidence 0.9; {home})\n"
+        "\n## Facts, by the month they began\n- 2024-05: home: Lives in Lisbon (confidence 0.9)\n"
         f"\n## Expired: ask whether these still hold\n- Is on leave (until 2020-01-01; {old})\n"
         "\n## Timeline\n- 2024 | Joined | Back end (career/cv)\n"
         "\n## Pages\n- facts (profile/facts)\n### CV (career/cv)\nCompilers.\n"
@@ -49,16 +51,23 @@ def test_all_is_given_when_it_fits(owner, me):
 
 
 def test_two_thousand_facts_fit_with_a_count_of_the_rest(db, crowded):
-    picture = crowded.who_am_i(budget_tokens=1500)
-    assert 1350 < count_tokens(picture["markdown"]) <= 1500
-    assert picture["omitted"] > 1900
-    for expected in (f"{picture['omitted']} more items", "Be brief.", "home: Lives in Lisbon", "很久以前", "(career/p"):
-        assert expected in picture["markdown"]
+    briefing = crowded.who_am_i(budget_tokens=1500)
+    assert 1350 < count_tokens(briefing["markdown"]) <= 1500
+    assert briefing["omitted"] > 1900
+    for expected in (
+        f"{briefing['omitted']} more items",
+        "Be brief.",
+        "home: Lives in Lisbon",
+        "很久以前",
+        "(career/p",
+    ):
+        assert expected in briefing["markdown"]
 
 
 def test_the_topic_comes_first(db, crowded):
     assert "walnuts" not in crowded.who_am_i()["markdown"]
-    assert "## Facts\n- Is allergic to walnuts" in crowded.who_am_i(topic="walnut cake")["markdown"]
+    markdown = crowded.who_am_i(topic="walnut cake")["markdown"]
+    assert re.search(r"## Facts for this topic\n- [\d-]+: Is allergic to walnuts", markdown)
 
 
 @settings(max_examples=25)
@@ -81,8 +90,9 @@ def test_a_viewer_tier_narrows(me):
     assert me.who_am_i(viewer_tier="boss")["error"] == me.who_am_i(budget_tokens=5)["error"] == "invalid"
 
 
-def test_chinese_costs_more_than_a_token_a_character():
-    assert count_tokens("我住在杭州西湖附近") == 14
+def test_chinese_costs_a_token_a_character():
+    assert count_tokens("我住在杭州西湖附近") == 9
+    assert count_tokens("𠮷😀") == 4
     assert count_tokens("I live near the West Lake") == 7
 
 

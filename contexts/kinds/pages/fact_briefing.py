@@ -1,0 +1,134 @@
+"""What current facts add to `who_am_i`: the essentials, the task's needs, what is new, and the rest by subject."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from itertools import count, islice
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.db.models import Q, QuerySet
+
+from contexts.core.access import Access
+from contexts.core.briefing import Line, Request, Section, SectionOrder
+from contexts.core.results import Seen
+from contexts.core.sql_cache import compiled
+from contexts.core.tokens import count_tokens
+from contexts.kinds.pages.models import Fact
+from contexts.kinds.pages.visibility import visible_facts
+from contexts.search.classifier import ESSENTIAL
+from contexts.search.needs import Assessment, assess_facts
+
+ESSENTIAL_KEYS = ("name", "language")
+# The most of the budget that goes to essentials which nobody marked.
+GUESSED_SHARE = 0.25
+MOST_ON_TOPIC = 12
+MOST_NEW = 20
+# A fact that is nearly essential goes before the rest, as one with a key does.
+NEARLY_ESSENTIAL = 0.6 * ESSENTIAL
+# The subject of a fact that has no topic, as when the model is off.
+OTHER = "other facts"
+
+_NEVER = datetime.max.replace(tzinfo=UTC)
+
+
+class _Row(NamedTuple):
+    public_id: str
+    entity: str
+    key: str
+    statement: str
+    since: str
+    confidence: float | None
+    valid_until: str
+    always: bool
+    topic: str
+    project: str
+    is_new: bool
+
+
+def fact_sections(access: Access, request: Request) -> list[Section]:
+    rows = list(map(_Row._make, _current_facts(access, request.new_since or _NEVER)))
+    if not rows:
+        return []
+    assessed = assess_facts(access, [row.public_id for row in rows], task=request.topic, vector=request.vector)
+    subjects = [row.topic or topic or OTHER for row, topic in zip(rows, assessed.topics, strict=True)]
+    by_need = _by_need(rows, subjects, assessed)
+    facts_about = Counter(row.entity for row in rows if row.entity)
+    placed: set[int] = set()
+
+    def take(numbers: Iterable[int], *, most: int = request.most_lines) -> list[tuple[_Row, str]]:
+        """A fact stands in the first section that asks for it."""
+        taken = list(islice((number for number in numbers if number not in placed), most))
+        placed.update(taken)
+        return [(rows[number], subjects[number]) for number in taken]
+
+    essential = _lines(take(_essentials(rows, assessed, budget=request.budget)))
+    project = _lines(take(number for number in by_need if rows[number].project) if access.project else [])
+    on_topic = _lines(take((number for number in by_need if assessed.on_topic[number]), most=MOST_ON_TOPIC))
+    new = _lines(take((number for number, row in enumerate(rows) if row.is_new), most=MOST_NEW))
+    rest = [_grouped_line(row, subject, facts_about[row.entity]) for row, subject in take(by_need)]
+    # The last section counts every fact, so the others count none.
+    return [
+        Section(SectionOrder.ESSENTIAL, "Always keep in mind", essential, share=0.6, totals={}),
+        Section(SectionOrder.PROJECT, f"In the project {access.project}", project, share=0.3, totals={}),
+        Section(SectionOrder.TOPIC_FACTS, "Facts for this topic", on_topic, share=0.4, totals={}),
+        Section(SectionOrder.NEW, "New since your last briefing", new, share=0.2, totals={}),
+        Section(SectionOrder.FACTS, "Facts, by the month they began", rest, share=0.3, totals=Counter(subjects)),
+    ]
+
+
+def fact_in_words(entity: str, key: str, statement: str, notes: Iterable[str]) -> str:
+    label = " ".join(filter(None, ("" if entity in statement else entity, key)))
+    said = f"{label}: {statement}" if label else statement
+    return f"{said} ({aside})" if (aside := "; ".join(notes)) else said
+
+
+def doubts(confidence: float | None, valid_until: str) -> Iterator[str]:
+    if valid_until:
+        yield f"until {valid_until}"
+    if confidence is not None and confidence < 1:
+        yield f"confidence {confidence:g}"
+
+
+def _essentials(rows: list[_Row], assessed: Assessment, *, budget: int) -> list[int]:
+    """Those that are marked, then the likeliest of the others."""
+    marked = [n for n, row in enumerate(rows) if row.always or (row.key in ESSENTIAL_KEYS and not row.entity)]
+    likely = np.flatnonzero(assessed.essential >= ESSENTIAL)
+    chosen, room = dict.fromkeys(marked), budget * GUESSED_SHARE
+    for number in likely[np.argsort(-assessed.essential[likely], kind="stable")].tolist():
+        if (room := room - count_tokens(rows[number].statement)) < 0:
+            break
+        chosen[number] = None
+    return list(chosen)
+
+
+def _by_need(rows: list[_Row], subjects: list[str], assessed: Assessment) -> list[int]:
+    """What the task needs comes first. Otherwise the themes take turns, newest first, so that each has a share."""
+    turns: dict[tuple[str, int], Iterator[int]] = defaultdict(count)
+    turn = [next(turns[theme]) for theme in zip(subjects, assessed.themes, strict=True)]
+    leads = np.array([bool(row.key) for row in rows]) | (assessed.essential >= NEARLY_ESSENTIAL)
+    order: list[int] = np.lexsort((turn, ~leads, -assessed.need)).tolist()
+    return order
+
+
+def _lines(facts: list[tuple[_Row, str]]) -> list[Line]:
+    return [Line(Seen(row.public_id), f"- {row.since[:7]}: {_words(row)}", subject=subject) for row, subject in facts]
+
+
+def _grouped_line(row: _Row, subject: str, facts_of_entity: int) -> Line:
+    """Someone with several facts gets a heading of their own."""
+    if facts_of_entity > 1:
+        group, row = row.entity, row._replace(entity="")
+    else:
+        group = "" if subject == OTHER else subject.capitalize()
+    return Line(Seen(row.public_id), _words(row), month=row.since[:7], group=group, subject=subject)
+
+
+def _words(row: _Row) -> str:
+    return fact_in_words(row.entity, row.key, row.statement, doubts(row.confidence, row.valid_until))
+
+
+@compiled
+def _current_facts(access: Access, new_since: datetime) -> QuerySet[Fact, Any]:
+    facts = visible_facts(access, include_expired=False).annotate(is_new=Q(stated_at__gt=new_since))
+    return facts.order_by("-stated_at", "pk").values_list(*_Row._fields)

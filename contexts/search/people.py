@@ -1,0 +1,80 @@
+"""From "my sister" or 我老婆 in a query to her name, by way of the fact that says who she is."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from contexts.core.access import Access
+from contexts.search.analysis import is_lone_character, terms
+from contexts.search.attributes import PAST
+from contexts.search.relations import relation_of, relation_words, relations_meant, words_for
+from contexts.search.scan import Mask, Scan, read_passages, read_postings
+
+# Someone is usually introduced when first mentioned, so the oldest facts are the ones read.
+MOST_FACTS_READ = 60
+
+_ENTITY = re.compile(r"([^:：]{1,60}): ")
+_NAME = r"(?P<name>[A-ZÀ-Þ][^\W\d]+(?: [A-ZÀ-Þ][^\W\d]+)?)"
+# What stands between a name and the relation after it: "Ana is my younger sister", "阿兰是我的亲妹妹".
+_IS_MY = r"(?:(?:[,:]| is| was| \()\s?(?:[Ii]s )?(?:[\w'’]+ ){0,4}|(?:: |，)?是?(?:我|他|她|用户)家?的?\w{0,2}|: |是)"
+_FOLLOWED_BY_NAME = re.compile(
+    rf"(?:['’]s name)?[,:]?(?: is| are)?(?: called| named)? \(?{_NAME}"
+    r"|(?:的名字)?[，：]?(?:名?叫做?|是)(?P<chinese>\w{2,3})(?!\w)"
+)
+_PRECEDED_BY_NAME = re.compile(
+    rf"{_NAME} is (?:my|his|her|their|the user['’]s) (?:\w+ )?$|^(?P<chinese>\w{{2,3}})是我的?$"
+)
+# "Tom's sister" and "小王的妹妹" are not the owner's.
+_SOMEONE_ELSES = re.compile(r"(?<![Uu]ser)(?<![Oo]wner)['’]s (?:\w+ )?$|(?<![我他她户家好铁亲])的$")
+_SHORT_GAP = re.compile(r"[ -~]{0,28}|[^。；]{0,8}")
+
+
+def rows_about_people(access: Access, scan: Scan, query: str, *, include_past: bool = False) -> Mask:
+    """The rows that name someone whom the query means by a relation."""
+    about = np.zeros(len(scan), bool)
+    relations = relations_meant(query)
+    if not relations or not scan.is_fact.any():
+        return about
+    facts = _facts_on(access, scan, relations, among=scan.is_fact & (include_past | ~scan.has(PAST)))
+    names = [_name_terms(name) for text in facts for name in names_in(text, relations)]
+    postings = read_postings(access, scan, {term for name in names for term in name})
+    for name in filter(None, names):
+        about |= np.bincount(np.concatenate([postings[term].rows for term in name]), minlength=len(scan)) == len(name)
+    return about
+
+
+def names_in(fact: str, relations: set[str]) -> Iterator[str]:
+    """Those whom a fact introduces as one of these relations of the owner. It may open with `Entity: `."""
+    entity = label[1] if (label := _ENTITY.match(fact)) else ""
+    for word in relation_words(fact):
+        before, after = fact[: word.start()], fact[word.end() :]
+        if relation_of(word) not in relations or _SOMEONE_ELSES.search(before):
+            continue
+        is_the_entity = word.end() <= len(entity)
+        if is_the_entity or (entity and _introduces(entity, before, after)):
+            yield entity
+        if not is_the_entity and (named := _FOLLOWED_BY_NAME.match(after) or _PRECEDED_BY_NAME.search(before)):
+            yield named["name"] or named["chinese"]
+
+
+def _introduces(entity: str, before: str, after: str) -> bool:
+    """True of "Her sister is Ana" and "Ana is her sister", but not of "Ana visits her sister"."""
+    name = entity.split()[0] if entity.strip() else entity
+    gap, follows, _rest = after.partition(name)
+    if follows and _SHORT_GAP.fullmatch(gap):
+        return True
+    return bool(re.fullmatch(_IS_MY, before.rpartition(entity)[2])) and not re.search(r" (?:of|to|with|for) $", before)
+
+
+def _facts_on(access: Access, scan: Scan, relations: set[str], *, among: Mask) -> list[str]:
+    """Those of these facts that may hold a word for one of the relations."""
+    postings = read_postings(access, scan, {max(terms(word), key=len) for word in words_for(relations)})
+    rows = np.unique(np.concatenate([found.rows for found in postings.values()]))
+    rows = rows[among[rows]][:MOST_FACTS_READ]
+    return [passage.text for passage in read_passages(access, scan.attributes[rows], None).values()]
+
+
+def _name_terms(name: str) -> set[str]:
+    found = set(terms(name))
+    return {term for term in found if not is_lone_character(term)} or found
