@@ -10,11 +10,14 @@ from typing import Any
 from django.db.models import Count, Max, Q, QuerySet
 
 from accounts.models import Actor
+from contexts.changes.display import Named, name_identities
 from contexts.changes.models import Change
 from contexts.core.access import Access
 from contexts.kinds.pages.models import FactVersion
 from contexts.kinds.pages.selectors.history import moved_page, page_named
 from grants.models import Receipt
+
+ITEMS_A_ROW = 4
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,16 @@ def find_receipts(
 def readers_of(receipts: QuerySet[Receipt]) -> QuerySet[Receipt, Any]:
     """Each agent among the receipts with its `calls` and its `last`, the latest first."""
     return receipts.values("actor", "actor__label").annotate(calls=Count("pk"), last=Max("at")).order_by("-last")
+
+
+def with_item_names(access: Access, receipts: Sequence[Receipt]) -> list[tuple[Receipt, list[Named], int]]:
+    """Each receipt with the names of its first items, and how many more it has."""
+    shown = [list(zip(receipt.identities, receipt.items[:ITEMS_A_ROW], strict=False)) for receipt in receipts]
+    names = name_identities(access, dict(pair for pairs in shown for pair in pairs))
+    return [
+        (receipt, [names[identity] for identity, _item in pairs], len(receipt.items[ITEMS_A_ROW:]))
+        for receipt, pairs in zip(receipts, shown, strict=True)
+    ]
 
 
 def disclosures(access: Access, receipts: Sequence[Receipt]) -> Iterator[Disclosure]:

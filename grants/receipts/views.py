@@ -13,10 +13,9 @@ from contexts.changes.selectors.activity import other_actors
 from contexts.core.access import Access
 from contexts.web.changes.forms import AgentFilter, within_calendar
 from contexts.web.decorators import owner_view
-from grants.receipts.selectors import disclosures, find_receipts, readers_of
+from grants.receipts.selectors import disclosures, find_receipts, readers_of, with_item_names
 from grants.receipts.spreadsheet import stream_csv
 
-ITEMS_A_ROW = 4
 MOST_READERS = 50
 
 _DAY = forms.DateInput({"type": "date"})
@@ -41,14 +40,9 @@ def listing(request: HttpRequest, access: Access) -> HttpResponseBase:
         return render(request, "receipts/list.html", context, status=400)
     receipts, item = find_receipts(access, **form.cleaned_data), form.cleaned_data["item"]
     paged = paginate(request, receipts.defer("seen"))
-    shown = [list(zip(receipt.identities, receipt.items[:ITEMS_A_ROW], strict=False)) for receipt in paged]
-    names = name_identities(access, dict(pair for pairs in shown for pair in pairs))
     context |= {
         "paged": paged,
-        "rows": [
-            (receipt, [names[identity] for identity, _item in pairs], len(receipt.items[ITEMS_A_ROW:]))
-            for receipt, pairs in zip(paged, shown, strict=True)
-        ],
+        "rows": with_item_names(access, paged),
         "subject": item and name_items(access, [item])[item],
         "readers": item and readers_of(receipts)[:MOST_READERS],
     }

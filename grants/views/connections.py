@@ -13,13 +13,18 @@ from accounts.form_tokens import use_form_token
 from accounts.pagination import paginate
 from accounts.quotas import lock_account
 from accounts.reauthentication import recent_sign_in_required_to_post
+from contexts.changes.selectors.activity import activity_entries, changes_by_others
+from contexts.changes.selectors.suggestions import waiting
 from contexts.core.access import EVERY_SOURCE, Access, Rule, Tier
 from contexts.web.decorators import owner_view, redirect_back
 from grants.models import Grant
+from grants.receipts.selectors import find_receipts, with_item_names
 from grants.selectors import ENDED, agents_of, alerts_for, get_agent, status_of
 from grants.services import change_terms, revoke_grant, set_paused
 from grants.views.forms import TermsForm
 from grants.views.preview import form_context
+
+RECENT_ROWS = 4
 
 
 @require_safe
@@ -38,14 +43,14 @@ def connection(request: HttpRequest, access: Access, id: str) -> HttpResponse:
         # So that two tabs that save at the same moment cannot both pass the check of the form's token.
         lock_account(access.owner)
     grant = get_agent(access, id=id)
-    context = {"agent": _summary(grant)}
     if request.method == "POST":
         _require_not_ended(grant)
-    elif status_of(grant) in ENDED:
-        return render(request, "grants/connection.html", context)
     form = TermsForm(request, access, label=grant.label, like=grant, editing=True)
     if not form.is_valid():
-        return render(request, "grants/connection.html", context | form_context(request, access, form))
+        context = {"agent": _summary(grant)} | _recent_activity(access, grant)
+        if status_of(grant) not in ENDED:
+            context |= form_context(request, access, form)
+        return render(request, "grants/connection.html", context)
     use_form_token(request, form.state)
     change_terms(access, id=id, terms=form.terms)
     messages.success(request, _("Saved. It holds from the agent’s next call."))
@@ -75,6 +80,16 @@ def revoke(request: HttpRequest, access: Access, id: str) -> HttpResponse:
 def _require_not_ended(grant: Grant) -> None:
     if status_of(grant) in ENDED:
         raise Conflict(_("This connection has ended, so it cannot be changed. Connect the agent again."))
+
+
+def _recent_activity(access: Access, grant: Grant) -> dict[str, Any]:
+    reads = find_receipts(access, agent=grant.actor).exclude(items=[]).defer("seen")
+    changes = changes_by_others(access).filter(actor=grant.actor)
+    return {
+        "reads": with_item_names(access, list(reads[:RECENT_ROWS])),
+        "entries": activity_entries(access, list(changes[:RECENT_ROWS]), most_lines=4),
+        "waiting": waiting(access).filter(actor=grant.actor).count(),
+    }
 
 
 def _summary(grant: Grant) -> dict[str, Any]:

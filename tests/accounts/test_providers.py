@@ -137,14 +137,16 @@ def test_without_a_password_a_key_asks_for_the_provider_again(provider, client, 
     assert "Make the key" in client.get(back.url).text
 
 
-def test_a_provider_that_refuses_or_is_down_is_explained(provider, client, settings):
+def test_a_provider_that_refuses_or_is_down_is_explained(provider, client, settings, open_page):
     [app] = settings.SOCIALACCOUNT_PROVIDERS["openid_connect"]["APPS"]
     app["secret"] = "wrong"
     assert "did not work" in visit_provider(client).text
 
     provider.shutdown()
     provider.socket.close()
-    assert "did not work" in client.post(OIDC).text
+    down = client.post(OIDC)
+    assert "did not work" in down.text
+    check_response(open_page(), down)
 
 
 def test_signing_up_with_a_provider_in_a_browser(provider, start_live, open_page, handle):

@@ -16,7 +16,7 @@ from contexts.core.access import Access
 from grants.models import Grant
 from grants.services import Terms, make_grant
 from grants.views.setups import oauth_setups
-from tests.agents import McpAgent, grant_key
+from tests.agents import McpAgent, agent_for, grant_key
 from tests.cast import rules_of
 from tests.grants.oauth.program import Program, caller
 from tests.support.browser import check_page
@@ -182,3 +182,27 @@ def test_a_key_is_made_in_the_browser_and_the_connect_page_sees_its_first_call(p
     page.get_by_role("link", name="Laptop").click()
     check_page(page, "connection")
     assert owner.grants.get(kind="key").access.rules == rules_of("profile:read", "career:read", "choices:write")
+
+
+def test_an_agents_page_has_what_it_read_and_wrote_and_undo(page, me, owner):
+    me.put_page(source="career", slug="cv", markdown="Beekeeper.\n")
+    agent = agent_for(owner, "profile:write", "career:suggest", label="Claude")
+    agent.get_page(source="career", slug="cv")
+    agent.remember(statement="Owns a yacht")
+    agent.remember(statement="Is a pilot", source="career")
+    agent_for(owner, "*:write").remember(statement="Owns a kite", source="health")
+    url = address(owner.grants.get(actor__label="Claude"))
+
+    page.goto(url)
+    expect(page.locator("section", has_text="What it read")).to_contain_text("career/cv")
+    wrote = page.locator("section", has_text="What it wrote")
+    expect(wrote).to_contain_text("Owns a yacht")
+    expect(wrote).to_contain_text("1 suggestion")
+    expect(wrote).not_to_contain_text("kite")
+    check_page(page, "agent")
+    page.get_by_role("link", name="Undo its changes").click()
+    page.get_by_role("button", name="Undo these changes").click()
+    page.get_by_role("link", name="Pause or revoke it").click()
+
+    page.wait_for_url(f"**{url}")
+    assert [fact["statement"] for fact in me.recall()["facts"]] == ["Owns a kite"]

@@ -1,3 +1,4 @@
+import ast
 import re
 import shutil
 from html.parser import HTMLParser
@@ -97,6 +98,19 @@ def test_templates_have_no_unmarked_text():
     templates = sorted((ROOT / "templates").rglob("*.html"))
     assert templates
     assert {str(path): bare for path in templates if (bare := BareText(path.read_text()).found)} == {}
+
+
+def test_no_string_is_marked_inside_an_f_string():
+    """xgettext does not look there, so it would stay in English unnoticed."""
+    packages = [path.parent for path in ROOT.glob("*/__init__.py")]
+    sources = {path: path.read_text() for package in packages for path in package.rglob("*.py")}
+    assert [
+        f"{path}:{node.lineno}"
+        for path, source in sources.items()
+        if "gettext" in source
+        for node in ast.walk(ast.parse(source))
+        if isinstance(node, ast.FormattedValue) and re.search(r"(\b_|gettext\w*)\(['\"]", ast.unparse(node.value))
+    ] == []
 
 
 def test_unmarked_text_is_noticed():
