@@ -1,5 +1,6 @@
 from agent_api.operation import Operation
-from contexts.core import kind
+from agent_api.operations.pages import RANGE
+from contexts.features.fetch import fetch
 from grants.briefing import who_am_i
 from grants.rights import whoami
 
@@ -19,11 +20,11 @@ OPERATIONS = [
         },
     ),
     Operation(
-        kind.fetch,
+        fetch,
         "GET /fetch",
-        "Read a search result in full.",
+        "Read a search result.",
         listed=True,
-        explains={"id": "From search or recall."},
+        explains=RANGE | {"id": "From search or recall."},
     ),
     Operation(whoami, "GET /whoami", "This credential's own rights. For the person, call who_am_i."),
 ]

@@ -12,14 +12,21 @@ from contexts.kinds.pages.services.tags import add_tag, remove_tag
 PAGE = "/pages/{source}/{slug}"
 
 _MARKDOWN = "Optional frontmatter: title, tags, files, visibility (private by default). Link with [[source/slug]]."
+RANGE = {"length": "Only this many characters, from `offset`. 0 gives just the whole length."}
 _ENDS = {"from": "The page that holds the link.", "to": "The page that it points to."}
 
 OPERATIONS = [
-    Operation(get_page, f"GET {PAGE}", "Read a page's Markdown, and the hash that an edit needs.", listed=True),
+    Operation(
+        get_page,
+        f"GET {PAGE}",
+        "Read a page's Markdown, and the hash that an edit needs.",
+        listed=True,
+        explains=RANGE,
+    ),
     Operation(
         list_pages,
         "GET /pages",
-        "List pages, without their text.",
+        "List pages and their lengths.",
         listed=True,
         unlisted_arguments=("type", "prefix", "limit"),
         explains={"type": "Only pages of this frontmatter type.", "prefix": "Only slugs that start with this."},

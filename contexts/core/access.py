@@ -264,5 +264,5 @@ def _live_source(owner: User, name: str) -> QuerySet[Source]:
 
 def no_such_source(source: str) -> NotFound:
     return NotFound(
-        _("There is no source “%(source)s”. who_am_i and sources_list name those in reach.") % {"source": source}
+        _("There is no source “%(source)s”. who_am_i names those that you may write to.") % {"source": source}
     )

@@ -2,7 +2,8 @@
 
 import base64
 import re
-from collections.abc import Sequence, Sized
+from collections.abc import Callable, Sequence, Sized
+from itertools import accumulate
 from typing import Any, TypeVar
 
 from django.conf import settings
@@ -14,6 +15,9 @@ from accounts.errors import Invalid, PayloadTooLarge
 from contexts.grammar.errors import UNSTORABLE
 
 T = TypeVar("T")
+
+# In characters. Clients warn of a much longer result, or cut it.
+LONGEST_PAGE = 24_000
 
 _DATA_URL = re.compile(r"data:[^,]{0,200};base64,")
 _CURSOR = re.compile(r"[0-9]{1,9}")
@@ -79,11 +83,24 @@ def rows_needed(*, limit: int, cursor: str | None) -> int:
     return shown_before + limit + 1
 
 
+def part_of(text: str, *, offset: int, length: int | None) -> str:
+    """`length` characters from `offset`, or all the rest without a length."""
+    if offset < 0 or (length or 0) < 0:
+        raise Invalid(_("“offset” and “length” must be 0 or more."))
+    return text[offset:][:length]
+
+
 def one_page_of(
-    rows: QuerySet[Any, T] | Sequence[T], *, limit: int, cursor: str | None, most: int = 200
+    rows: QuerySet[Any, T] | Sequence[T],
+    *,
+    limit: int,
+    cursor: str | None,
+    most: int = 200,
+    length_of: Callable[[T], int] | None = None,
 ) -> tuple[list[T], str | None]:
     """A slice of the rows and the cursor of the next. Any limit above `most` means `most`.
 
+    With `length_of`, the slice ends before the row that would take it past `LONGEST_PAGE`, but is never empty.
     A cursor is an offset among visible rows. A primary key would reveal how many rows are hidden.
     """
     if limit < 1:
@@ -93,4 +110,7 @@ def one_page_of(
     start = int(cursor or 0)
     size = min(limit, most)
     found = list(rows[start : start + size + 1])
+    if length_of:
+        totals = accumulate(map(length_of, found[:size]))
+        size = max(1, sum(total <= LONGEST_PAGE for total in totals))
     return found[:size], str(start + size) if len(found) > size else None

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy
 from accounts.errors import NotFound
 from agent_api.table import OPERATIONS
 from contexts.core.access import Access
-from contexts.core.kind import fetch
+from contexts.features.fetch import fetch
 from contexts.search.embedding import embed_query
 from contexts.web.decorators import owner_view
 from oneself_site.view_as.viewers import viewers_of

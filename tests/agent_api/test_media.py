@@ -136,3 +136,10 @@ def test_an_upload_url_ends_with_its_time_and_with_its_grant(link, owner, client
     assert client.put(link, b"no longer allowed").status_code == 403
     Grant.objects.filter(owner=owner).update(revoked_at=timezone.now())
     assert client.put(link, b"revoked").status_code == 401
+
+
+def test_an_upload_without_data_says_that_the_file_is_awaited(me):
+    answer = me.file_upload(filename="cv.pdf")
+
+    assert (answer["status"], answer["approval_url"], answer["id"]) == ("pending", None, None)
+    assert "upload_url" in answer["warnings"][0]

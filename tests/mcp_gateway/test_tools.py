@@ -73,3 +73,9 @@ def test_gemini_cli_can_ask_under_another_name_and_add_its_own_argument(agent):
     assert ALIASES.keys() | ALIASES.values() <= listed(agent).keys()
     assert agent.call("ask_person", question | {"wait_for_previous": True})["source"] == "pending"
     assert agent.who_am_i(wait_for_next=True)["error"] == "invalid"
+
+
+def test_the_error_for_an_unknown_source_names_only_listed_tools(agent):
+    message = agent.remember(statement="Knits", source="hobbies")["message"]
+
+    assert {word for word in message.split() if word in TOOLS} == {"who_am_i"}

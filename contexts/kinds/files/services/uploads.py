@@ -125,7 +125,12 @@ def _offer_upload_url(access: Access, *, filename: str, source: str) -> Uploaded
         filename=tidy_name(filename),
         expires_at=timezone.now() + timedelta(minutes=settings.ONESELF_UPLOAD_URL_MINUTES),
     )
-    return Uploaded(status="unchanged", upload_url=absolute(f"/upload/{token}"), expires_at=link.expires_at)
+    return Uploaded(
+        status="pending",
+        warnings=[_("Nothing is stored yet. Send the file to upload_url.")],
+        upload_url=absolute(f"/upload/{token}"),
+        expires_at=link.expires_at,
+    )
 
 
 def _decoded(data_base64: str) -> bytes:

@@ -34,8 +34,12 @@ def search_notes(
     notes = matching_notes(access.narrowed(source=clean_name(source)) if source else access, keyword, type, tag)
     if not include_deleted:
         notes = notes.filter(removed_at=None)
-    found, next_cursor = one_page_of(notes, limit=limit, cursor=cursor)
+    found, next_cursor = one_page_of(notes, limit=limit, cursor=cursor, length_of=_length)
     return Notes(notes=[NoteView.of(access, note) for note in found], next_cursor=next_cursor)
+
+
+def _length(note: Note) -> int:
+    return len(note.content) + len(note.reason)
 
 
 def matching_notes(access: Access, keyword: str, type: str | None, tag: str) -> QuerySet[Note]:

@@ -4,12 +4,13 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
+from django.db.models.functions import Length
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.errors import Invalid
 from contexts.core.access import Access, Tier
-from contexts.core.arguments import one_page_of, require_batch
+from contexts.core.arguments import one_page_of, part_of, require_batch
 from contexts.core.names import clean_name
 from contexts.core.results import Internal, Listing, Result, Seen
 from contexts.kinds.pages.models import Page
@@ -27,6 +28,8 @@ class PageText(Result):
     visibility: str
     frontmatter: dict[str, Any]
     markdown: str
+    # Of the whole page, in characters.
+    length: int
     hash: str
     seen: Internal[Seen]
 
@@ -39,6 +42,8 @@ class PageSummary(Result):
     visibility: str
     tags: list[str]
     hash: str | None
+    # In characters. None for a reader of the cleaned form, who must not learn how much was left out.
+    length: int | None
     updated_at: datetime
     seen: Internal[Seen]
 
@@ -58,7 +63,7 @@ class Resolutions(Result):
     seen: Internal[list[Seen]]
 
 
-def get_page(access: Access, *, source: str, slug: str) -> PageText:
+def get_page(access: Access, *, source: str, slug: str, offset: int = 0, length: int | None = None) -> PageText:
     page = require_page(access, page_id(source, slug))
     shown = shown_to(access, page)
     return PageText(
@@ -68,7 +73,8 @@ def get_page(access: Access, *, source: str, slug: str) -> PageText:
         title=page.title,
         visibility=Tier(page.tier).slug,
         frontmatter=shown.frontmatter,
-        markdown=shown.markdown,
+        markdown=part_of(shown.markdown, offset=offset, length=length),
+        length=len(shown.markdown),
         hash=shown.hash,
         seen=Seen(page.public_id, page.hash),
     )
@@ -129,7 +135,8 @@ def _filtered(access: Access, *, source: str | None, type: str | None) -> QueryS
 
 
 def _listed(access: Access, pages: QuerySet[Page], limit: int, cursor: str | None) -> Pages:
-    found, next_cursor = one_page_of(pages.defer("markdown", "prose"), limit=limit, cursor=cursor)
+    rows = pages.defer("markdown", "prose").annotate(length=Length("markdown"))
+    found, next_cursor = one_page_of(rows, limit=limit, cursor=cursor)
     summaries = [
         PageSummary(
             source=page.source,
@@ -139,6 +146,7 @@ def _listed(access: Access, pages: QuerySet[Page], limit: int, cursor: str | Non
             visibility=Tier(page.tier).slug,
             tags=tags_shown(access, page),
             hash=hash_listed(access, page),
+            length=page.length if access.sees_private(page.source) else None,
             updated_at=page.updated_at,
             seen=Seen(page.public_id, page.hash),
         )
