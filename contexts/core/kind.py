@@ -259,7 +259,3 @@ def kind_of(id: str) -> Kind[Any]:
 
 def no_such_item(id: str) -> NotFound:
     return NotFound(_("Nothing has the id “%(id)s”. Use an id that search gave.") % {"id": id[:200]})
-
-
-def fetch(access: Access, *, id: str) -> Fetched:
-    return kind_of(id).fetch(access, id)
