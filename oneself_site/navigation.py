@@ -19,6 +19,7 @@ class Place:
     screens: Mapping[str, str] = field(default_factory=dict)
     # Other addresses that belong to it.
     prefixes: tuple[str, ...] = ()
+    has_count: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def _places() -> list[Place]:
     }
     return [
         Place(reverse("home"), "person", _("About me"), _by_url(about), ("/app/facts/",)),
-        Place(reverse("changes:inbox"), "inbox", _("Inbox")),
+        Place(reverse("inbox"), "inbox", _("Inbox"), has_count=True),
         Place(reverse("notes:journal"), "note", _("Journal")),
         Place(reverse("pages:list"), "page", _("Pages and files"), _by_url(library)),
         Place(reverse("grants:connections"), "agent", _("Agents"), _by_url(agents)),

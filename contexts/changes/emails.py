@@ -40,7 +40,7 @@ def remind(owner_id: int, key: str) -> None:
     if total := sum(count for _label, count in counts):
         with translation.override(owner.language or settings.LANGUAGE_CODE):
             subject = ngettext("%(count)s suggestion waits for you", "%(count)s suggestions wait for you", total)
-            body = render_to_string("changes/daily.txt", {"counts": counts, "url": absolute(reverse("changes:inbox"))})
+            body = render_to_string("changes/daily.txt", {"counts": counts, "url": absolute(reverse("inbox"))})
         send_mail(settings.ACCOUNT_EMAIL_SUBJECT_PREFIX + subject % {"count": total}, body, None, [owner.email])
     User.objects.filter(pk=owner_id).update(reminded_on=timezone.localdate(timezone=owner.zone))
 

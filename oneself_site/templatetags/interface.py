@@ -15,9 +15,9 @@ from django.utils.translation import gettext_lazy
 
 from accounts.models import User
 from accounts.tenancy import owner_scope
-from contexts.changes.selectors.suggestions import waiting
 from contexts.core.access import Access, Tier
 from contexts.core.markdown import render_markdown
+from oneself_site.inbox.selectors import waiting_count
 from oneself_site.navigation import Navigation, navigation_for
 
 register = template.Library()
@@ -75,4 +75,4 @@ def navigation(context: template.RequestContext) -> Navigation:
 @register.simple_tag
 def inbox_count(owner: User) -> int:
     with owner_scope(owner.pk):
-        return waiting(Access.of_owner(owner)).count()
+        return waiting_count(Access.of_owner(owner))

@@ -10,13 +10,15 @@ from contexts.kinds.pages.services.fact_review import move_fact
 from contexts.kinds.pages.services.pages import Draft
 
 
-def show_fact(access: Access, *, id: str, tier: Tier) -> None:
+def show_fact(access: Access, *, id: str, tier: Tier, source: str = "") -> None:
     """Everything has the tier of its page, so the fact moves to a page of facts that has this one."""
     fact = require_fact(access, id)
-    if fact.tier == tier:
+    source = source or fact.source
+    if (fact.source, fact.tier) == (source, tier):
         return
-    slug = "facts" if tier == Tier.PRIVATE else f"facts-{tier.slug}"
-    draft = Draft.open(access, f"{fact.source}/{slug}")
+    draft = Draft.open(access, f"{source}/facts")
+    if tier != Tier.PRIVATE or (draft.page and draft.page.tier != tier):
+        draft = Draft.open(access, f"{source}/facts-{tier.slug}")
     if draft.page is None:
         draft.save(grammar.new_page(title=_("Facts"), visibility=tier.slug), action="show_fact")
     elif draft.page.tier != tier:

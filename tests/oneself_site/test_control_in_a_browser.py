@@ -16,7 +16,7 @@ def test_an_agent_proposes_the_owner_edits_and_accepts_and_another_agent_sees_it
     assert reader.recall()["facts"] == []
 
     page.goto("/app/inbox/")
-    page.get_by_role("link", name="Review and edit").click()
+    page.get_by_role("link", name="Edit", exact=True).click()
     page.get_by_text("Edit before accepting").click()
     editor = page.get_by_label("The text to save")
     editor.fill(editor.input_value().replace("Lisbn", "Lisbon"))

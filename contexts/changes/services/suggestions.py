@@ -81,6 +81,12 @@ def reconsider(access: Access, *, id: str) -> None:
         raise Conflict(_("Only a rejected suggestion whose text is still kept can go back to the inbox."))
 
 
+def reopen_suggestions(access: Access, *, ids: Iterable[str]) -> None:
+    """Put them back in the inbox, after the changes of those that were accepted have been undone."""
+    decided = suggestions(access).filter(public_id__in=ids, changes__isnull=False)
+    decided.update(status=Suggestion.Status.PENDING, decided_at=None, accepted_as=None)
+
+
 def text_to_save(access: Access, proposal: Proposal, revision: Revision) -> str:
     """What accepting again would save, after the item changed under the owner's hands."""
     try:

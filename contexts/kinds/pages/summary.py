@@ -1,5 +1,6 @@
-"""What an edit does to a page's facts, in a form small enough to store with a suggestion."""
+"""What an edit does to a page's facts and timeline, in a form small enough to store with a suggestion."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -16,14 +17,27 @@ def summarize(old_text: str, new_text: str | None) -> dict[str, Any]:
     """
     old, new = read(old_text), read(new_text or "")
     gone, added = grammar.changed_facts(old, new)
+    events_gone, events_added = _missing(old.timeline, new.timeline), _missing(new.timeline, old.timeline)
+    longest = max(len(gone), len(added), len(events_gone), len(events_added))
     return {
         "gone": [asdict(fact) for fact in gone[:MOST_FACTS]],
         "added": [asdict(fact) for fact in added[:MOST_FACTS]],
-        "other": new_text is None
-        or not (0 < max(len(gone), len(added)) <= MOST_FACTS and differ_only_in_facts(old, new)),
+        "events_gone": [asdict(event) for event in events_gone[:MOST_FACTS]],
+        "events_added": [asdict(event) for event in events_added[:MOST_FACTS]],
+        "other": new_text is None or not (0 < longest <= MOST_FACTS and _differ_only_in_records(old, new)),
     }
 
 
 def differ_only_in_facts(old: grammar.Document, new: grammar.Document) -> bool:
-    parts = ("frontmatter", "sections", "timeline", "comments")
-    return all(getattr(old, part) == getattr(new, part) for part in parts)
+    return old.timeline == new.timeline and _differ_only_in_records(old, new)
+
+
+def _differ_only_in_records(old: grammar.Document, new: grammar.Document) -> bool:
+    return all(getattr(old, part) == getattr(new, part) for part in ("frontmatter", "sections", "comments"))
+
+
+def _missing(
+    events: Sequence[grammar.TimelineEntry], others: Sequence[grammar.TimelineEntry]
+) -> list[grammar.TimelineEntry]:
+    present = set(others)
+    return [event for event in events if event not in present]

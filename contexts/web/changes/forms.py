@@ -23,6 +23,12 @@ class AgentFilter(forms.Form):
         self.fields["agent"].queryset = actors  # type: ignore[attr-defined]
 
 
+class AllSuggestionsForm(forms.Form):
+    agent = forms.IntegerField()
+    # The last one that the page counted, so that none that arrived since is decided unseen.
+    up_to = forms.IntegerField()
+
+
 def within_calendar(moment: Any) -> None:
     """Near the ends of the calendar, a change of time zone overflows."""
     if moment.year not in YEARS:

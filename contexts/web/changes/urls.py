@@ -1,11 +1,12 @@
 from django.urls import path
 
+from contexts.web import last_step
 from contexts.web.changes.views import inbox, undo
 
 app_name = "changes"
 
 urlpatterns = [
-    path("app/inbox/", inbox.listing, name="inbox"),
+    path("app/take-back/", last_step.take_back, name="take_back"),
     path("app/inbox/decide/", inbox.decide, name="decide"),
     path("app/inbox/daily-email/", inbox.daily_email, name="daily_email"),
     path("app/inbox/<slug:id>/", inbox.suggestion, name="suggestion"),

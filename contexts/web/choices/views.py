@@ -26,7 +26,8 @@ from contexts.kinds.choices.services.questions import in_order
 from contexts.kinds.choices.state import DECLINE, RETHINK
 from contexts.kinds.choices.visibility import get_choice, open_questions, visible_choices
 from contexts.web.choices.forms import OWN_WORDS, AnswerForm, RulesForm, ThresholdsForm
-from contexts.web.decorators import owner_view
+from contexts.web.decorators import owner_view, redirect_back
+from contexts.web.last_step import undoable
 
 WAITING_SHOWN = 5
 WORDINGS_SHOWN = 50
@@ -119,6 +120,17 @@ def answer(request: HttpRequest, access: Access, id: str) -> HttpResponseBase:
         return redirect("choices:answer", id)
     asked = {"question": question, "closest": closest, "form": form}
     return render(request, "choices/answer.html", asked, status=400 if form.errors else 200)
+
+
+@require_POST
+@owner_view
+def pick(request: HttpRequest, access: Access, id: str) -> HttpResponseBase:
+    """Answer with one press, from the inbox."""
+    picked = request.POST.get("picked", "")
+    with undoable(request, access) as step:
+        record_choice(access, id=id, choice=picked)
+        step.question, step.message = id, _("Answered: %(choice)s") % {"choice": picked}
+    return redirect_back(request)
 
 
 def _submit(form: AnswerForm, save: Callable[..., object], access: Access, id: str) -> bool:

@@ -83,7 +83,7 @@ def _suggestion(request: HttpRequest, access: Access, id: str) -> HttpResponseBa
         raise no_such_item(id)
     if request.method == "POST":
         erase_suggestion(access, id=id)
-        return _erased(request, "changes:inbox")
+        return _erased(request, "inbox")
     diffs = [diff_of(edit, context=0, most=10) for edit in edits_of(changes)]
     return render(request, "erasing/suggestion.html", {"id": id, "diffs": diffs})
 

@@ -74,27 +74,7 @@ class MoveFactForm(InSourceForm):
         help_text=_("If there is no such page, a private one is made."),
         widget=forms.TextInput({"list": "slugs", "autocomplete": "off"}),
     )
-    # Carries the page that the person was warned about, so that agreeing to one is not agreeing to another.
     widen_to = forms.CharField(required=False, widget=forms.HiddenInput)
-
-
-class NewFactForm(InSourceForm):
-    statement = forms.CharField(
-        label=_("Add a fact"), widget=forms.TextInput({"placeholder": _("Allergic to walnuts")})
-    )
-
-
-class CorrectFactForm(forms.Form):
-    statement = forms.CharField(label=_("Statement"), widget=forms.TextInput({"autofocus": True}))
-    entity = forms.CharField(label=_("Who or what it is about"), required=False, help_text=_("Empty means you."))
-    valid_until = forms.CharField(
-        label=_("True until"), required=False, help_text=_("Such as 2030-06-30 or 2030-06. Empty means no end.")
-    )
-    key = forms.CharField(
-        label=_("The question it answers"),
-        required=False,
-        help_text=_("A word such as “home” or “employer”. An agent’s next fact with that word replaces this one."),
-    )
 
 
 class EntryForm(forms.Form):

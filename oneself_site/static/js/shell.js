@@ -29,6 +29,10 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   detail.shouldSwap = false;
   detail.isError = true;
 });
+document.addEventListener("htmx:afterSwap", ({ target }) => {
+  if (target.id === "content") document.body.classList.add("swapped");
+});
+
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   document.getElementById("request-failed").hidden = !detail.failed;
 });

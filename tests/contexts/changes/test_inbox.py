@@ -108,9 +108,9 @@ def test_a_rejected_suggestion_does_not_come_back_unless_the_owner_reconsiders(m
     suggested = asker.remember(statement="Likes durian")
     decide(signed_in, reject=id_of(suggested))
     assert asker.remember(statement="Likes durian")["status"] == "duplicate"
-    assert "durian" not in signed_in.get(reverse("changes:inbox")).text
+    assert "durian" not in signed_in.get(reverse("inbox")).text
     signed_in.post(reverse("changes:reconsider", args=[id_of(suggested)]))
-    assert "durian" in signed_in.get(reverse("changes:inbox")).text
+    assert "durian" in signed_in.get(reverse("inbox")).text
 
 
 def test_a_wider_tier_says_who_will_see_the_page(owner, me, signed_in):
@@ -118,7 +118,7 @@ def test_a_wider_tier_says_who_will_see_the_page(owner, me, signed_in):
     grant_key(owner, "career:read:recruiter", label="Elsewhere")
     me.put_page(**PLAN, markdown="Hi")
     agent_for(owner, "*:write").put_page(**PLAN, markdown="---\nvisibility: public\n---\nHi")
-    shown = signed_in.get(reverse("changes:inbox")).text
+    shown = signed_in.get(reverse("inbox")).text
     assert "Anyone on the internet" in shown
     assert "Newly able to read it: Headhunter<" in shown
 

@@ -21,7 +21,7 @@ from contexts.kinds.choices.models import Choice, Question, wording_key
 from contexts.kinds.choices.results import NEXT_STEPS, Decision
 from contexts.kinds.choices.selectors import asked_before, precedence
 from contexts.kinds.choices.services.preferences import edits_to
-from contexts.kinds.choices.state import DECLINE, RETHINK, Answer, ChoiceState
+from contexts.kinds.choices.state import DECLINE, RETHINK, Answer, Asking, ChoiceState
 from contexts.kinds.choices.visibility import open_questions, questions_of, visible_choices
 from contexts.search.embedding import model_name
 
@@ -71,6 +71,20 @@ def record_choice(access: Access, *, id: str, choice: str, note: str = "") -> De
         answer_url=question.answer_url,
         seen=Seen(question.choice),
         **outcome.as_fields(*([_OVERRULES] if earlier and _overrules(answer, earlier) else [])),
+    )
+
+
+def reopen_question(access: Access, *, id: str) -> None:
+    """Open it again for every agent that asked it. Call this before undoing its answer, which holds its words."""
+    access.require_owner()
+    question = get_question(access, id)
+    alike = questions_of(access).filter(source=question.source, fingerprint=question.fingerprint)
+    choice = visible_choices(access).filter(public_id=question.choice).first()
+    if choice is None or question.collect_by is None:
+        raise Conflict(_("The agent has your answer already. You can change it under Choices."))
+    asking = Asking.model_validate(choice.state.model_dump()).as_state()
+    alike.filter(collect_by=question.collect_by).update(
+        status=Question.Status.OPEN, collect_by=None, choice="", stored=asking
     )
 
 

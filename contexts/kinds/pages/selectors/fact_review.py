@@ -29,10 +29,6 @@ def is_due(fact: Fact) -> bool:
     return fact.expires_at is not None and fact.expires_at <= timezone.now() + SOON
 
 
-def is_confirmed(access: Access, fact: Fact) -> bool:
-    return fact.confidence == CERTAIN and fact.author_id == access.author.pk
-
-
 def require_fact(access: Access, id: str) -> Fact:
     fact = visible_facts(access, include_past=True).filter(public_id=id).first()
     if fact is None:

@@ -36,12 +36,14 @@ def confirm_fact(access: Access, *, id: str) -> Fact:
     return confirmed
 
 
-def correct_fact(access: Access, *, id: str, statement: str, entity: str, key: str, valid_until: str) -> None:
+def correct_fact(
+    access: Access, *, id: str, statement: str, entity: str, key: str, valid_until: str, since: str = ""
+) -> None:
     fact = _locked(access, id)
     # The quote is the evidence for the old wording, and the confidence an agent's opinion of it.
     reworded = {"quote": "", "confidence": None} if statement != fact.statement else {}
     fields = {"statement": statement, "entity": entity, "key": key, "valid_until": valid_until or None, **reworded}
-    _rewrite(access, fact, action="correct_fact", **fields)
+    _rewrite(access, fact, action="correct_fact", since=since or fact.since, **fields)
 
 
 def end_fact(access: Access, *, id: str, on: str | None = None) -> None:

@@ -1,7 +1,6 @@
 import hashlib
 from dataclasses import dataclass, replace
 
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -10,23 +9,18 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from accounts.errors import Invalid, Refusal
-from accounts.pagination import paginate
 from contexts.changes.diff import DiffLine, diff_lines
 from contexts.changes.display import ShownEdit, show
 from contexts.changes.emails import set_daily_email
 from contexts.changes.form_versions import GONE, FormVersion
-from contexts.changes.models import Suggestion
-from contexts.changes.selectors.activity import other_actors
-from contexts.changes.selectors.suggestions import Proposal, get_suggestion, reviews, suggestions, waiting
+from contexts.changes.selectors.suggestions import Proposal, get_suggestion, reviews, waiting
 from contexts.changes.services.suggestions import Revision, accept, accept_all, reject_all, text_to_save
 from contexts.changes.services.suggestions import reconsider as reconsider_suggestion
 from contexts.core.access import Access
 from contexts.core.arguments import require_storable
-from contexts.web.changes.forms import AgentFilter
+from contexts.web.changes.forms import AllSuggestionsForm
 from contexts.web.decorators import owner_view, redirect_back
-
-SUGGESTIONS_A_PAGE = 20
-LINES_IN_A_LIST = 14
+from contexts.web.last_step import undoable
 
 
 @dataclass(frozen=True)
@@ -46,53 +40,37 @@ class Part:
         return "" if self.proposal.conflict else _digest(self.proposal.text or "")
 
 
-@owner_view
-def listing(request: HttpRequest, access: Access) -> HttpResponseBase:
-    decided = "decided" in request.GET
-    found = suggestions(access)
-    if decided:
-        found = found.exclude(status=Suggestion.Status.PENDING).order_by("-decided_at", "-pk")
-    else:
-        found = waiting(access).order_by("pk")
-    form = AgentFilter(request.GET, actors=other_actors(access).filter(pk__in=found.values("actor")))
-    if form.is_valid() and form.cleaned_data["agent"]:
-        found = found.filter(actor=form.cleaned_data["agent"])
-    paged = paginate(request, found, size=SUGGESTIONS_A_PAGE)
-    rows = [
-        (review, [(show(one.edit, context=1, most=LINES_IN_A_LIST), one.path) for one in review.proposals])
-        for review in reviews(access, paged)
-    ]
-    context = {
-        "paged": paged,
-        "rows": rows,
-        "form": form,
-        "decided": decided,
-        "sends_mail": settings.ONESELF_SENDS_MAIL,
-    }
-    return render(request, "changes/inbox.html", context)
-
-
 @require_POST
 @owner_view
 def decide(request: HttpRequest, access: Access) -> HttpResponseBase:
-    """A row's button names its own suggestion. The two buttons above the list name none, and take those ticked."""
+    """A row's button names its own suggestion. The others name none, and take those ticked or all of one agent's."""
     accepting = "accept" in request.POST
     named = request.POST.get("accept" if accepting else "reject")
-    ids = [named] if named else request.POST.getlist("chosen")
-    require_storable("".join(ids), name="chosen")
-    if not ids or named is None:
-        raise Invalid(_("Tick the suggestions to decide on first."))
-    if accepting:
-        count, reasons = accept_all(access, ids=ids)
-        done = ngettext("Accepted %(count)s suggestion.", "Accepted %(count)s suggestions.", count)
-        for reason in dict.fromkeys(reasons):
-            messages.warning(request, _("Left in the inbox: %(reason)s") % {"reason": reason})
-    else:
-        count = reject_all(access, ids=ids)
-        done = ngettext("Rejected %(count)s suggestion.", "Rejected %(count)s suggestions.", count)
-    if count:
-        messages.success(request, done % {"count": count})
+    with undoable(request, access) as step:
+        ids = [named] if named else request.POST.getlist("chosen") or _all_of_one_agent(request, access)
+        require_storable("".join(ids), name="chosen")
+        if not ids or named is None:
+            raise Invalid(_("Tick the suggestions to decide on first."))
+        step.suggestions = list(waiting(access).filter(public_id__in=ids).values_list("public_id", flat=True))
+        if accepting:
+            count, reasons = accept_all(access, ids=ids)
+            done = ngettext("Accepted %(count)s suggestion.", "Accepted %(count)s suggestions.", count)
+            for reason in dict.fromkeys(reasons):
+                messages.warning(request, _("Left in the inbox: %(reason)s") % {"reason": reason})
+        else:
+            count = reject_all(access, ids=ids)
+            done = ngettext("Rejected %(count)s suggestion.", "Rejected %(count)s suggestions.", count)
+        if count:
+            step.message = done % {"count": count}
     return redirect_back(request)
+
+
+def _all_of_one_agent(request: HttpRequest, access: Access) -> list[str]:
+    form = AllSuggestionsForm(request.POST)
+    if not form.is_valid():
+        return []
+    shown = waiting(access).filter(actor=form.cleaned_data["agent"], pk__lte=form.cleaned_data["up_to"])
+    return list(shown.values_list("public_id", flat=True))
 
 
 @owner_view
@@ -106,7 +84,7 @@ def suggestion(request: HttpRequest, access: Access, id: str) -> HttpResponseBas
             refusal = caught
         else:
             messages.success(request, _("Accepted."))
-            return redirect("changes:inbox")
+            return redirect("inbox")
     (review,) = reviews(access, [found])
     parts = [_part(access, proposal, revisions.get(proposal.change.pk)) for proposal in review.proposals]
     context = {"suggestion": found, "review": review, "parts": parts, "refusal": refusal}
@@ -126,7 +104,7 @@ def daily_email(request: HttpRequest, access: Access) -> HttpResponseBase:
     wanted = request.POST.get("wanted") == "yes"
     set_daily_email(access, wanted=wanted)
     messages.success(request, _("The daily email is on.") if wanted else _("The daily email is off."))
-    return redirect("changes:inbox")
+    return redirect("inbox")
 
 
 def _revisions(request: HttpRequest) -> dict[int, Revision]:

@@ -69,7 +69,7 @@ def test_an_erased_fact_is_in_no_table_and_no_stored_file(owner, me, signed_in, 
     versions = [version["hash"] for version in me.get_versions(**FACTS)["versions"]]
     assert (len(versions), versions[0]) == (2, me.get_page(**FACTS)["hash"])
     assert "Likes tea" in me.get_versions(**FACTS, hash=versions[1])["markdown"]
-    assert "Likes snow" in signed_in.get(reverse("changes:inbox")).text
+    assert "Likes snow" in signed_in.get(reverse("inbox")).text
     charged = Usage.objects.get(owner=owner).bytes
     with owner_scope(owner.pk):
         recount(owner)

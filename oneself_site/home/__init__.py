@@ -1,1 +1,0 @@
-"""Home: what waits for the owner, what agents did lately, and what to do next."""

@@ -1,0 +1,1 @@
+"""The inbox: one queue for all that needs the owner."""

@@ -1,0 +1,9 @@
+from django.urls import path
+from django.views.generic import RedirectView
+
+from oneself_site.inbox import views
+
+urlpatterns = [
+    path("app/inbox/", views.inbox, name="inbox"),
+    path("app/facts/contradictions/", RedirectView.as_view(pattern_name="inbox")),
+]

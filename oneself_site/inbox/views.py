@@ -1,0 +1,59 @@
+from typing import Any
+
+from django.conf import settings
+from django.db.models import Count, Max
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import render
+
+from accounts.pagination import paginate
+from contexts.changes.models import Suggestion
+from contexts.changes.selectors.activity import other_actors
+from contexts.changes.selectors.suggestions import suggestions, waiting
+from contexts.core.access import Access
+from contexts.kinds.pages.selectors.contradictions import likely_contradictions
+from contexts.kinds.pages.selectors.fact_review import filed_facts
+from contexts.kinds.pages.selectors.stale_facts import stale_facts
+from contexts.web.changes.forms import AgentFilter
+from contexts.web.decorators import owner_view
+from oneself_site.audiences import Audiences
+from oneself_site.inbox.selectors import asked_questions
+from oneself_site.inbox.sentences import show_suggestions
+from publicsite.sites.services.activations import waiting_activations
+
+# Of each sort. More take their place as these are settled.
+MOST_SHOWN = 20
+MOST_CONFLICTS = 5
+
+
+@owner_view
+def inbox(request: HttpRequest, access: Access) -> HttpResponseBase:
+    decided = "decided" in request.GET
+    if decided:
+        found = suggestions(access).exclude(status=Suggestion.Status.PENDING).order_by("-decided_at", "-pk")
+    else:
+        found = waiting(access).order_by("pk")
+    agents = found.order_by("actor__label").values("actor", "actor__label").annotate(count=Count("pk"), last=Max("pk"))
+    form = AgentFilter(request.GET, actors=other_actors(access))
+    if agent := form.is_valid() and form.cleaned_data["agent"]:
+        found = found.filter(actor=agent)
+    paged = paginate(request, found, size=MOST_SHOWN)
+    context = {
+        "decided": decided,
+        "paged": paged,
+        "suggestions": show_suggestions(access, list(paged)),
+        "agents": list(agents),
+        "agent": agent,
+        "audiences": Audiences(access.owner),
+        "sends_mail": settings.ONESELF_SENDS_MAIL,
+    }
+    return render(request, "inbox/inbox.html", context if decided else context | _others(access))
+
+
+def _others(access: Access) -> dict[str, Any]:
+    return {
+        "questions": asked_questions(access, most=MOST_SHOWN),
+        "activations": list(waiting_activations(access)[:MOST_SHOWN]),
+        "conflicts": likely_contradictions(access, most=MOST_CONFLICTS),
+        "filed": list(filed_facts(access).select_related("author")[:MOST_SHOWN]),
+        "stale": stale_facts(access),
+    }

@@ -1,0 +1,132 @@
+import re
+from urllib.parse import quote
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from tests.agents import agent_for, grant_key
+
+pytestmark = pytest.mark.usefixtures("no_model")
+
+
+@pytest.fixture
+def claude(owner):
+    return agent_for(owner, "*:write", label="Claude")
+
+
+def outline(response):
+    sections = response.context["outline"].sections
+    return {str(one.group.title): [fact.statement for fact in (*one.current, *one.past)] for one in sections}
+
+
+def known_to(agent):
+    return [fact["statement"] for fact in agent.recall()["facts"]]
+
+
+def test_facts_are_grouped_by_subject_person_and_project(signed_in, claude):
+    claude.remember(statement="Is vegetarian", topic="food", since="2019-03")
+    claude.remember(statement="Lives in Leeds", entity="Mum")
+    claude.remember(statement="Uses pnpm", project="git@example.com:ada/shop.git")
+    claude.remember(statement="Is left-handed")
+
+    response = signed_in.get("/app/")
+
+    assert list(outline(response).items()) == [
+        ("Food and drink", ["Is vegetarian"]),
+        ("Other things", ["Is left-handed"]),
+        ("Mum", ["Lives in Leeds"]),
+        ("example.com/ada/shop", ["Uses pnpm"]),
+    ]
+    for part in ("Since March 2019", "Said by <bdi>Claude</bdi>", "You and Claude"):
+        assert part in response.text
+
+
+def test_the_past_and_the_rest_of_a_group_come_on_demand(signed_in, claude):
+    claude.remember(statement="Lives in Oslo", key="home", topic="home", since="2015")
+    claude.remember(statement="Lives in Porto", key="home", topic="home", since="2024")
+    for number in range(6):
+        claude.remember(statement=f"Owns plant {number}", topic="home", since="2020")
+
+    assert len(outline(signed_in.get("/app/"))["Home"]) == 5
+    assert "Lives in Oslo" not in signed_in.get("/app/").text
+    assert "2015 to 2024" in signed_in.get("/app/?past=subject:home").text
+    assert len(outline(signed_in.get("/app/?group=subject:home"))["Home"]) == 7
+
+
+def test_the_picker_shows_only_what_that_reader_gets(signed_in, owner, me, claude):
+    me.put_page(source="career", slug="cv", markdown="---\nvisibility: recruiter\n---\n")
+    me.remember(statement="Leads a team", source="career", slug="cv", quote="I hate my boss")
+    claude.remember(statement="Has asthma", source="health")
+    claude.remember(statement="Likes tea")
+    coder = grant_key(owner, "profile:read", label="Coder")[0]
+
+    assert outline(signed_in.get(f"/app/?as={coder.public_id}")) == {"Other things": ["Likes tea"]}
+    recruiters = signed_in.get("/app/?as=recruiter")
+    assert outline(recruiters) == {"Other things": ["Leads a team"]}
+    assert "I hate my boss" not in recruiters.text
+    assert signed_in.get("/app/?as=nobody").status_code == 404
+
+
+def test_the_box_adds_a_fact_or_a_note_and_shows_what_a_fact_may_outdate(signed_in, me, claude):
+    claude.remember(statement="Drives a Volvo")
+
+    added = signed_in.post("/app/", {"statement": "Drives a\r\nTesla"}, follow=True)
+    signed_in.post("/app/", {"statement": "Sell  the roof box", "as_note": "on"})
+
+    assert [fact.statement for fact in added.context["outdated"]] == ["Drives a Volvo"]
+    assert sorted(known_to(me)) == ["Drives a Tesla", "Drives a Volvo"]
+    assert [note["content"] for note in me.search_notes()["notes"]] == ["Sell  the roof box"]
+
+
+def test_adding_to_a_public_page_warns_first(signed_in, me):
+    me.put_page(source="profile", slug="facts", markdown="---\nvisibility: public\n---\n")
+    typed = {"statement": "Takes lithium", "source": "profile"}
+
+    warned = signed_in.post("/app/facts/", typed)
+    assert "more people will see" in warned.text
+    assert known_to(me) == []
+
+    signed_in.post("/app/", typed | {"widen_to": warned.context["form"]["widen_to"].value()})
+    assert known_to(me) == ["Takes lithium"]
+
+
+def test_changing_who_sees_a_fact_acts_once_and_never_on_a_changed_fact_or_audience(signed_in, owner, me, claude):
+    url = "/app/?who=" + quote(claude.remember(statement="Works at Acme", key="employer")["id"])
+
+    def form():
+        return {"once": signed_in.get(url).context["token"], "audience": "profile:public"}
+
+    def public_facts():
+        return known_to(agent_for(owner, "*:read:public"))
+
+    before_the_edit = form()
+    claude.remember(statement="Works at Globex", key="employer")
+    signed_in.post(url, before_the_edit)
+    before_the_new_reader = form()
+    assert public_facts() == []
+    signed_in.post(url, before_the_new_reader)
+    assert public_facts() == []
+
+    fresh = form()
+    saved = signed_in.post(url, fresh, follow=True)
+    assert public_facts() == ["Works at Globex"]
+
+    signed_in.post("/app/take-back/", {"step": re.search(r'name="step" value="(\w+)"', saved.text)[1]})
+    signed_in.post(url, fresh)
+    assert public_facts() == []
+
+
+def test_the_number_of_queries_does_not_grow_with_the_facts(signed_in, claude):
+    def queries():
+        with CaptureQueriesContext(connection) as captured:
+            signed_in.get("/app/")
+        return len(captured)
+
+    claude.remember(statement="Likes tea")
+    few = queries()
+    for number in range(10):
+        claude.remember(statement=f"Likes tea {number}", entity=f"Friend {number}")
+
+    assert queries() == few
+    assert len(signed_in.get("/app/").context["outline"].named) == 4

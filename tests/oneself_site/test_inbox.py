@@ -1,0 +1,136 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from tests.agents import agent_for
+from tests.contexts.kinds.choices.asking import ask
+
+pytestmark = pytest.mark.usefixtures("no_model")
+
+
+@pytest.fixture
+def asker(owner):
+    return agent_for(owner, "*:suggest", label="Claude")
+
+
+@pytest.fixture
+def writer(owner):
+    return agent_for(owner, "*:write", label="Codex")
+
+
+def inbox(client, query=""):
+    return client.get(f"/app/inbox/{query}").context
+
+
+def sentences(client, query=""):
+    shown = inbox(client, query)["suggestions"]
+    return [(one.verb, one.was, one.text) for suggestion in shown for one in suggestion.sentences]
+
+
+def press(client, url, **fields):
+    return client.post(url, fields, follow=True, headers={"Referer": "/app/inbox/"})
+
+
+def take_back(client, response):
+    return press(client, "/app/take-back/", step=re.search(r'name="step" value="(\w+)"', response.text)[1])
+
+
+def known_to(agent):
+    return sorted(fact["statement"] for fact in agent.recall(limit=100)["facts"])
+
+
+def test_suggestions_about_facts_and_events_are_sentences(signed_in, me, asker):
+    me.remember(statement="Lives in Oslo", key="home")
+    ids = [me.remember(statement=text)["id"] for text in ("Drives a Volvo", "Smokes")]
+    asker.remember(statement="Lives in Porto", key="home")
+    asker.remember(statement="Is a nurse", entity="Mum")
+    asker.forget(id=ids[0], outcome="ended")
+    asker.forget(id=ids[1])
+    asker.add_timeline_entry(source="profile", slug="facts", date="2024", title="Moved")
+
+    assert sentences(signed_in) == [
+        ("Change", "Lives in Oslo", "Lives in Porto"),
+        ("Remember", "", "Mum: Is a nurse"),
+        ("No longer true", "", "Drives a Volvo"),
+        ("Forget", "", "Smokes"),
+        ("Add to the timeline", "", "Moved"),
+    ]
+    assert "statement:" not in signed_in.get("/app/inbox/").text
+
+
+def test_a_suggestion_that_does_more_than_its_sentences_would_say_shows_its_lines(signed_in, asker):
+    text = "---\nvisibility: public\n---\n## Facts\n- statement: Likes tea\n"
+    asker.put_page(source="profile", slug="tea", markdown=text)
+
+    assert sentences(signed_in) == []
+    assert "More people will see this" in signed_in.get("/app/inbox/").text
+
+
+def test_decided_rows_say_what_was_suggested_and_twins_are_marked(signed_in, owner, asker):
+    asker.remember(statement="Smokes")
+    agent_for(owner, "*:suggest", label="Gemini").remember(statement="Smokes.")
+    first, second = inbox(signed_in)["suggestions"]
+    assert (first.twins, second.twins) == (["Gemini"], ["Claude"])
+
+    press(signed_in, "/app/inbox/decide/", reject=first.suggestion.public_id)
+
+    assert sentences(signed_in, "?decided") == [("Remember", "", "Smokes")]
+
+
+@pytest.mark.parametrize(("button", "count"), [("accept", 25), ("reject", 0)])
+def test_all_of_one_agents_suggestions_go_in_one_step_and_come_back(signed_in, owner, me, asker, button, count):
+    agent_for(owner, "*:suggest", label="Gemini").remember(statement="Somebody else's")
+    for number in range(25):
+        asker.remember(statement=f"Fact {number}")
+    claude = inbox(signed_in)["agents"][0]
+    asker.remember(statement="Arrived after the page was shown")
+
+    done = press(signed_in, "/app/inbox/decide/", agent=claude["actor"], up_to=claude["last"], **{button: ""})
+    assert (len(known_to(me)), inbox(signed_in)["paged"].paginator.count) == (count, 2)
+
+    take_back(signed_in, done)
+    assert (known_to(me), inbox(signed_in)["paged"].paginator.count) == ([], 27)
+
+    press(signed_in, "/app/inbox/decide/", agent=claude["actor"], up_to=claude["last"], accept="")
+    assert len(known_to(me)) == 25
+
+
+def test_an_answer_is_taken_back_only_until_the_agent_has_it(signed_in, writer):
+    url = f"/app/choices/{ask(writer, 'Tabs or spaces?', ['Tabs', 'Spaces'])['id']}/pick/"
+
+    take_back(signed_in, press(signed_in, url, picked="Tabs"))
+    assert [one.question.asking.question for one in inbox(signed_in)["questions"]] == ["Tabs or spaces?"]
+
+    answered = press(signed_in, url, picked="Spaces")
+    assert ask(writer, "Tabs or spaces?", ["Tabs", "Spaces"])["choice"] == "Spaces"
+    assert "has your answer already" in take_back(signed_in, answered).text
+    assert inbox(signed_in)["questions"] == []
+
+
+@pytest.mark.parametrize("action", ["confirm", "end", "forget"])
+def test_a_decision_on_a_fact_is_taken_back(signed_in, me, writer, action):
+    fact = writer.remember(statement="Is training for the March marathon", since="2020")["id"]
+
+    done = press(signed_in, f"/app/facts/{action}/", only=fact)
+    assert inbox(signed_in)["stale"] == []
+
+    take_back(signed_in, done)
+    assert [(one.public_id, one.author.label) for one in inbox(signed_in)["stale"]] == [(fact, "Codex")]
+    assert "Only your last step" in take_back(signed_in, done).text
+
+
+def test_three_stale_facts_are_asked_about_each_week(signed_in, owner, writer, time_machine):
+    temporary = ["Is looking for a flat", "Currently reads Proust", "正在准备雅思考试", "打算明年去日本"]
+    for statement in [*temporary, "Was born in Porto", "对花生过敏"]:
+        writer.remember(statement=statement, since="2020")
+    writer.remember(statement="Is planning a party")
+
+    asked = inbox(signed_in)["stale"]
+    assert len(asked) == 3
+    press(signed_in, "/app/facts/confirm/", id=[fact.public_id for fact in asked])
+    assert inbox(signed_in)["stale"] == []
+
+    time_machine.move_to(timezone.now() + timedelta(days=8))
+    assert sorted(fact.statement for fact in [*asked, *inbox(signed_in)["stale"]]) == sorted(temporary)
