@@ -33,7 +33,9 @@ def apply_forget_requests(items: Sequence[PlanItem], *, times: Sequence[float]) 
     requests = {
         index: found
         for index, item in enumerate(items)
-        if isinstance(item, PlannedFact) and (found := _REQUEST.search(item.title))
+        if isinstance(item, PlannedFact)
+        and (found := _REQUEST.search(item.title[:500]))
+        and item.title[-1] not in "?？"
     }
     topics = [(times[index], topic) for index, found in requests.items() if (topic := _topic(found)) is not None]
     for index, item in enumerate(items):

@@ -97,7 +97,7 @@ class Collection:
         doubt: str = "",
     ) -> PlanItem:
         """`since` is a date in any spelling. With a `doubt`, the memory is listed unticked, with that reason."""
-        statement = one_line(text)
+        statement = one_line(text).replace("\xa0", " ")
         if not statement:
             return Skipped(origin, _("It holds no text."))
         remarks = [doubt, remark]

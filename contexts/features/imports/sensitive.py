@@ -15,7 +15,7 @@ from contexts.search.relations import relation_words
 HEALTH, FINANCES = "health", "finances"
 
 _QUALIFIER = r"(?:my|your|personal|current|past|mental|physical|chronic|known|monthly|ongoing)"
-_SUFFIX = r"(?:history|information|info|notes|details|records?|context|issues|conditions?|situation|status|goals)"
+_SUFFIX = r"(?:history|info(?:rmation)?|notes|details|records?|context|issues|conditions?|situation|status|matters)"
 _CHINESE_SUFFIX = r"(?:状况|情况|信息|记录|问题|相关|方面|史)?"
 # The whole heading must be about the subject: “Medical devices team” is about work.
 _HEADINGS = {
@@ -34,13 +34,14 @@ _HEADINGS = {
         ),
     )
 }
+_OTHER_SUBJECTS = {"work", "career", "hobbies", "travel", "family", "home", "education", "工作", "职业", "家庭", "爱好"}
 _AND = re.compile(r"\s*+(?:[,&/、与和及]|\band\b)\s*+")
-_AMOUNT = r"(?:[$€£¥]\s?\d|\d[\d,.]*+\s?(?:k\b|euros?|dollars|pounds|yuan|usd|eur|gbp))"
-_CHINESE_AMOUNT = r"[\d一二两三四五六七八九十百]+\s?[万千元块kK]"
+_AMOUNT = r"(?:[$€£¥]\s?\d|\d[\d,.]{0,15}+\s?(?:k\b|euros?|dollars|pounds|yuan|usd|eur|gbp))"
+_CHINESE_AMOUNT = r"[\d一二两三四五六七八九十百]{1,12}\s?[万千元块kK]"
 _STATEMENTS = {
     HEALTH: re.compile(
         r"\b(?:takes?|taking|is on|am on|prescribed)\b.{0,40}(?:\d\s?(?:mg|mcg|iu)\b|\b(?:insulin|lithium|metformin"
-        r"|antidepressants?|medication|\w+(?:aline|oxetine|opram|statin|pril|sartan|olol|azepam|thyroxine))\b)"
+        r"|antidepressants?|medication|\w{1,20}(?:aline|oxetine|opram|statin|pril|sartan|olol|azepam|thyroxine))\b)"
         r"|\bdiagnosed with\b|\bsees? an? (?:therapist|psychiatrist)|\b(?:is|am) (?:pregnant|diabetic|in therapy)\b"
         r"|\b(?:has|have|suffers? from) (?:\w+ ){0,2}(?:diabetes|asthma|cancer|depression|epilepsy|adhd|hiv|migraines"
         r"|hypertension|high blood pressure|\w+ disorder)\b(?! (?:research|patients))"
@@ -60,7 +61,9 @@ _SOMEONE_ELSE = re.compile(r"\b(?:friend|colleague|company|client|patient)s?\b|�
 def source_for_headings(headings: Iterable[str]) -> str | None:
     """The source that the first plain heading, folder or category names."""
     for heading in headings:
-        for part in _AND.split(re.sub(r"[-_]", " ", heading[:100]).strip().lower()):
+        parts = _AND.split(re.sub(r"[-_]", " ", heading[:100]).strip().lower())
+        # Under “Work and money”, each item is judged by its own words.
+        for part in parts if _OTHER_SUBJECTS.isdisjoint(parts) else ():
             for source, pattern in _HEADINGS.items():
                 if pattern.fullmatch(part):
                     return source
@@ -74,6 +77,7 @@ def source_for_path(path: str) -> str | None:
 
 def source_for_statement(text: str) -> str | None:
     """The source for a statement about the owner, such as “Takes 50 mg of …” or “Salary: 60k”."""
+    text = " ".join(text[:2000].split())
     label, colon, _value = text.replace("：", ":").partition(":")
     if colon and (source := source_for_headings([label])):
         return source

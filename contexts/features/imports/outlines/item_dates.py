@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.utils import timezone
 
 from contexts.features.imports.dates import is_ongoing, possible_dates
+from contexts.features.imports.outlines.labels import PAST_TENSE
 
 _UNKNOWN = re.compile(r"unknown(?: date)?|date unknown|no date|undated|n/a|未知(?:日期)?|日期未知", re.IGNORECASE)
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
@@ -26,9 +27,15 @@ _LEADING = re.compile(
     rf"|(?P<bare>{_PERIOD.pattern})(?:\s*+[:：]\s*+|\s++[-–—|]\s++|\s*+[—，]++\s*+|(?<=\d{{4}}-\d\d-\d\d)\s++)"
 )
 _TRAILING = re.compile(
-    r"(?:[\[(（【](?P<stamp>[^\[\]()（）【】]{2,60})[\])）】]|\s[-–—]\s(?P<bare>[^—–]{4,40}?))(?P<stop>[.。]?)$"
+    r"(?:[\[(（【](?P<stamp>[^\[\]()（）【】]{2,60})[\])）】]"
+    r"|(?:\s[-–—]\s|[,，]\s?(?=saved|added|noted|recorded|记录于|保存于))(?P<bare>[^—–]{4,40}?))(?P<stop>[.。]?)$"
 )
-_SINCE = re.compile(rf"(?:\b[Ss]ince |[自从])(?P<date>{_DATE})(?![\d:])")
+# A date that says when, and is part of the sentence: “since 2019”, “Moved in June 2020”, “2020年6月搬家”.
+_IN_SENTENCE = re.compile(
+    rf"(?:\b[Ss]ince |[自从]|^(?:On|In) |^(?i:{PAST_TENSE})\b.{{0,200}}? (?:in|on) "
+    r"|^(?=\d{4}(?: ?年|[-./]\d\d?[-./])))"
+    rf"(?P<date>{_DATE})(?![\d:]|s\b|代)"
+)
 
 
 @dataclass(frozen=True)
@@ -58,7 +65,7 @@ def split_date(text: str, *, is_sentence: bool) -> Dated:
         if _CUE.search(written) or is_precise or stamp.ended or "[" in found[0]:
             rest = text if stamp.text else text[: found.start()].rstrip()
             return Dated(rest, stamp.since, stamp.ended, stamp.ambiguous)
-    found = _SINCE.search(text)
+    found = _IN_SENTENCE.search(text)
     stamp = read_stamp(found["date"]) if found else None
     return Dated(text, stamp.since if stamp else None)
 

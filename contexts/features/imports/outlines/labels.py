@@ -3,9 +3,13 @@
 import re
 
 CHINESE = "\u3400-\u9fff"
+PAST_TENSE = "[a-z]{2,20}ed|took|went|got|bought|sold|left|ran|won|met|made|built|began|became|quit|gave|wrote|lost"
+# Longer text is taken as it is, which bounds the time that the patterns take.
+LONGEST_ITEM = 4000
 
 _CODE_OR_EMPHASIS = re.compile(
-    r"(`[^`]++`)|\*\*(?=\S)(.{1,500}?)\*\*|(?<![\w*])\*(?=\S)([^*]{1,500}+)(?<=\S)\*(?![\w*])|^_([^_]++)_$"
+    r"(`[^`]++`)|\*\*(?=\S)(.{1,300}?)\*\*|(?<![\w*])\*(?=\S)([^*]{1,500}+)(?<=\S)\*(?![\w*])"
+    r"|^_([^_]++)_$|^__([^_]++[:：])__"
 )
 _BOLD_LINE = re.compile(r"\*\*[^*]++\*\*|__[^_]++__|【[^】\d]{1,20}】")
 _BARE_HEADING = re.compile(rf"[A-Z][^\s.!?,]*+(?:,? [^\s.!?,]++){{0,5}}|[{CHINESE}][^。！？，]{{0,11}}")
@@ -20,17 +24,21 @@ _REMARK = re.compile(
     r"|below (?:is|are)\b|th(?:at|is|ese|ose)(?: is| are|['’]s) "
     r"(?:the (?:complete|full|whole|entire)|all|everything)\b"
     r"|(?:i )?hope (?:this|that)|(?:please )?let me know|feel free|i (?:currently )?(?:remember|recall)\W*$"
-    r"|based on (?:our|my|what)|(?:note: )?i (?:do not|don['’]t) have (?:any|access|anything)|end of (?:the )?list"
+    r"|based on (?:our|my|what)|note: (?:i|this|these|some)\b"
+    r"|i (?:do not|don['’]t) have (?:any|access|anything)|end of (?:the )?list"
     r"|(?:好的|当然|没问题)(?:可以)?[，！。,!]|以[下上](?:就?是|为)|这就?是我|希望(?:这|对你)|我(?:目前)?记得",
     re.IGNORECASE,
 )
 _OFFER = re.compile(
     r"(?:would|do) you (?:like|want)|(?:shall|should|can) i\b|want me to|if you(?:['’]d| would)? (?:like|want|wish)"
     r"|i (?:can|could) (?:also|help|update|delete)|i can\W*$|you can (?:also )?(?:ask|tell) me|(?:just )?let me know"
-    r"|is there anything|anything else"
+    r"|is there anything|anything else|next steps? i\b"
     r"|[你您]?(?:是否)?(?:需要|想要|想让|希望|要不要)我|如果?[你您]?(?:有)?(?:需要|愿意|想)"
     r"|我[还也]?可以(?:帮|为|[:：])|请告诉我",
     re.IGNORECASE,
+)
+_OWN_INTRODUCTION = re.compile(
+    r"(?:what|everything|things) i (?:know|remember)|i (?:found|have(?: saved| stored)?) .{0,20}memories", re.IGNORECASE
 )
 _ABOUT_MEMORY = re.compile(
     r"remember|recall|memor(?:y|ies)|\bknow\b|stored|saved|here (?:you go|it is|they are)|everything"
@@ -74,8 +82,8 @@ _TOPIC = re.compile(
 _AND = re.compile(r"\s*+(?:[,&/、与和及]|\band\b)\s*+")
 _SENTENCE = re.compile(
     r"(?:i|my|you|your|he|she|they|his|her|their|(?:the )?user|is|was|has|had|can|do|don['’]t|never|always|no longer"
-    r"|took|went|got|bought|sold|left|ran|won|met|made|built|began|became|quit|gave|wrote|grew|lost|found|broke"
-    r"|usually|often|currently|[a-z]{2,}(?:[^su\W]s|ed))\b(?! (?:and|or)\b)(?:['’]\w+)? \S"
+    rf"|{PAST_TENSE}"
+    r"|usually|often|currently|[a-z]{2,}[^su\W]s)\b(?! (?:and|or)\b)(?:['’]\w+)? \S"
     rf"|[不没很在是有我他她住对爱]|喜欢|用户|每[天周月年]|[{CHINESE}]{{5}}",
     re.IGNORECASE,
 )
@@ -83,6 +91,8 @@ _SENTENCE = re.compile(
 
 def plain(text: str) -> str:
     """The text without the marks for bold and italics. Code keeps its backticks and all that is between them."""
+    if len(text) > LONGEST_ITEM:
+        return text.strip()
     for _nesting in range(2):
         text = _CODE_OR_EMPHASIS.sub(lambda found: next(filter(None, found.groups())), text)
     return text.strip()
@@ -127,7 +137,7 @@ def is_offer(text: str) -> bool:
 
 
 def is_withdrawn(label: str) -> bool:
-    return bool(_WITHDRAWN.match(label))
+    return bool(_WITHDRAWN.match(label[:300]))
 
 
 def subject_of_introduction(label: str) -> str:
@@ -140,7 +150,7 @@ def subject_of_introduction(label: str) -> str:
 
 
 def is_introduction(label: str) -> bool:
-    return bool(_REMARK.match(label) or re.match(r"(?i)(?:what|everything|things) i (?:know|remember)", label))
+    return bool(_REMARK.match(label) or _OWN_INTRODUCTION.match(label))
 
 
 def is_category(label: str) -> bool:

@@ -1,8 +1,9 @@
 """Rewrites lists as people and assistants type them into regular Markdown, so that the parser sees their structure."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 from contexts.features.imports.outlines import labels
 from contexts.features.imports.outlines.item_dates import starts_with_date
@@ -11,6 +12,7 @@ from contexts.features.imports.outlines.item_dates import starts_with_date
 FIELD_BULLET = "+"
 
 _DEEPEST = 16
+_SPACES = str.maketrans({"\xa0": " ", "\u202f": " ", "\u3000": "  ", "\u200b": ""})
 _BULLET = re.compile(r"(?:[-*+–—](?:\s++|$)|[-－](?=[\u3400-\u9fff])|[•·●■]\s*+|(?P<inner>[◦○▪‣])\s*+)")
 _NUMBER = re.compile(r"(?:\d{1,3}(?:[.)]\s++|[、．）]\s*+|\.(?=[\u3400-\u9fff]))|[(（]\d{1,3}[)）]\s*+|[①-⑳]\s*+)")
 _QUOTE_MARKS = re.compile(r"^(?: ?> ?)+")
@@ -27,11 +29,14 @@ _UNFINISHED = re.compile(
 class Line:
     number: int
     text: str
+    # A table's row as it was written. `text` is then a stand-in of one cell, because the parser drops the cells that
+    # the header has no column for.
+    row: str = ""
 
 
 def as_markdown(text: str) -> list[Line]:
     """Each line keeps the number that it had in `text`."""
-    lines = list(_without_text_fences(text))
+    lines = list(_with_tables(_without_text_fences(text.translate(_SPACES))))
     return list(_Rewriter(lines).rewrite())
 
 
@@ -48,8 +53,19 @@ def _without_text_fences(text: str) -> Iterator[Line]:
         elif fence and fence[1].lower() not in _TEXT_FENCES:
             code = [Line(number, fence[1])]
         else:
-            yield Line(number, "" if fence else _QUOTE_MARKS.sub("", line).replace("\u3000", "  ").expandtabs(4))
+            yield Line(number, "" if fence else _QUOTE_MARKS.sub("", line))
     yield from _as_prose(code) if code else ()
+
+
+def _with_tables(lines: Iterable[Line]) -> Iterator[Line]:
+    """A table that is copied from a chat or a spreadsheet has tabs between its cells."""
+    for has_cells, group in groupby(lines, key=lambda line: "\t" in line.text.strip() and line.text[0].isalnum()):
+        header, *rows = group
+        if has_cells and rows and header.text[0].isalpha():
+            for line in (header, Line(header.number, "\t".join("-" * len(header.text.split("\t")))), *rows):
+                yield Line(line.number, "| " + line.text.replace("|", "\\|").replace("\t", " | ") + " |")
+        else:
+            yield from (Line(line.number, line.text.expandtabs(4)) for line in (header, *rows))
 
 
 def _as_prose(code: list[Line]) -> list[Line]:
@@ -63,22 +79,29 @@ class _Rewriter:
         self.texts = [line.text.strip() for line in lines]
         # The indentation of each list item that is still open, outermost first.
         self.indents: list[int] = []
+        self.marker = ""
         self.in_table = False
+        self.table_indent = ""
         # Copying from a chat drops the marks, and leaves each heading as a few bare words.
         self.has_bare_headings = False
 
     def rewrite(self) -> Iterator[Line]:
         for index, line in enumerate(self.lines):
-            yield from (Line(line.number, text) for text in self._rewritten(index))
+            for text in self._rewritten(index):
+                yield Line(line.number, text, row=self.texts[index] if self.in_table else "")
 
     def _rewritten(self, index: int) -> list[str]:
         line, text = self.lines[index].text, self.texts[index]
         before, after = self._text_at(index - 1), self._text_at(index + 1)
         indent = len(line) - len(line.lstrip())
         was_in_table = self.in_table
-        self.in_table = "|" in text and (was_in_table or bool(_TABLE_RULE.fullmatch(after)))
+        self.in_table = "|" in text and (
+            was_in_table or bool(_TABLE_RULE.fullmatch(after) and not _TABLE_RULE.fullmatch(text))
+        )
         if self.in_table:
-            return [self._inside(indent) + text] if was_in_table else ["", self._inside(indent) + text]
+            self.table_indent = self.table_indent if was_in_table else self._inside(indent)
+            stand_in = self.table_indent + ("|-|" if _TABLE_RULE.fullmatch(text) else "|x|")
+            return [stand_in] if was_in_table else ["", stand_in]
         gap = [""] if was_in_table else []
         if not text or _RULE.fullmatch(text):
             return [*gap, text]
@@ -88,9 +111,10 @@ class _Rewriter:
             return [*gap, self._item("1.", text[number.end() :], indent)]
         if starts_with_date(text):
             return [*gap, self._item("-", text, indent)]
-        if before and _UNFINISHED.search(before) and not text.startswith(("#", "**")):
+        if before and _UNFINISHED.search(before[-20:]) and not text.startswith(("#", "**")):
             return [*gap, self._inside(indent, closes=False) + text]
-        if labels.split_field(text):
+        # After a bullet, a line in lower case is that bullet wrapped, even if it has a colon.
+        if labels.split_field(text if before and self.marker != FIELD_BULLET else text[0].upper() + text[1:]):
             return [*gap, self._item(FIELD_BULLET, text, indent)]
         if self._stands_alone(text, before, after):
             return ["", self._inside(indent) + text, *([] if _RULE.fullmatch(after) else [""])]
@@ -105,6 +129,7 @@ class _Rewriter:
         return text.startswith("#") or labels.is_marked(text) or labels.is_remark(text)
 
     def _item(self, marker: str, text: str, indent: int) -> str:
+        self.marker = marker
         return f"{self._inside(indent, opens=True)}{marker:<4}{text}"
 
     def _inside(self, indent: int, *, closes: bool = True, opens: bool = False) -> str:

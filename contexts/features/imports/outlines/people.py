@@ -7,14 +7,15 @@ from contexts.features.imports.outlines.labels import CHINESE, is_category
 from contexts.search.relations import RELATION_WORDS
 
 _WORDS = [*RELATION_WORDS, "friend", "colleague", "co-?worker", "client", "teacher", "coach", "therapist", "mate"]
+_WORDS += ["accountant", "dentist", "lawyer", "vet", "assistant", "tutor", "trainer", "team lead", "intern"]
 _WORDS += ["朋友", "好友", "同事", "同学", "经理", "老师", "客户"]
 _RELATION = (
     r"(?i:(?:(?:older|younger|elder|eldest|youngest|oldest|little|big|twin|close|old|line|former|step|god)[ -]?){0,2}"
     rf"(?:{'|'.join(word for word in _WORDS if word[0].isascii())}))"
 )
 _CHINESE_RELATION = rf"[大小二]?(?>{'|'.join(word for word in _WORDS if not word[0].isascii())})"
-_NAME = r"(?:Dr\.? )?[A-ZÀ-Þ][\w'’-]*+(?: (?:van |de |von |al-)?[A-ZÀ-Þ][\w'’-]*+){0,2}"
-_CHINESE_NAME = rf"(?![的是在有不对很住])(?:[{CHINESE}]{{1,4}}|{_NAME})"
+_NAME = r"(?:(?:Dr|Mrs?|Ms|Prof)\.? )?[A-ZÀ-Þ][\w'’-]*+(?: (?:van |de |von |al-)?[A-ZÀ-Þ][\w'’-]*+){0,2}"
+_CHINESE_NAME = rf"(?:(?:(?![的了是在有不没对很住会想喜讨])[{CHINESE}]){{1,4}}|{_NAME})"
 _OWNERS = r"(?i:(?:about )?(?:(?:i have|has) an? |my |your |his |her |their |(?:the )?user['’]s )?)"
 _CHINESE_OWNERS = r"(?:关于)?(?:[我你]的?|用户的|有一?个)?"
 _ASIDE = r"(?:\s*+[,，(（].*)?"
@@ -44,7 +45,7 @@ _NOT_A_NAME = re.compile(
     re.IGNORECASE,
 )
 _SAID_OF_A_PERSON = re.compile(
-    r"(?i:lives in|works (?:at|as|for)|is (?:allergic|married|\d+|my|a|an)\b|(?:was )?born|birthday|age\b|s?he\b)"
+    r"(?i:lives in|works (?:at|as|for)|is (?:allergic|married|\d+|my)\b|(?:was )?born|birthday|age\b|s?he\b)"
     r"|住在|今年.{1,4}岁|.{1,3}岁|对.+过敏|生日|[他她]"
 )
 
@@ -79,7 +80,7 @@ def related_person(label: str) -> Person | None:
 
 def named_person(label: str) -> Person | None:
     """The person in a label that is only a name. Use it where a person is expected: any capitalised word passes."""
-    found = _BARE_NAME.fullmatch(label)
+    found = _BARE_NAME.fullmatch(label) if len(label) <= 200 else None
     if not found or _is_common_word(found["name"]):
         return None
     return Person(found["name"], is_described=bool(found["aside"]))

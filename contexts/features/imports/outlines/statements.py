@@ -16,8 +16,10 @@ from contexts.features.imports.outlines.item_dates import Dated, read_stamp, spl
 from contexts.features.imports.outlines.people import Person
 from contexts.features.imports.outlines.tree import Node, Role
 
+_LONGEST_HEADING = 300
 _TASK_BOX = re.compile(r"(?:(?P<done>\[[xX✓✔√]\]|[✅☑☒]\ufe0f?)|(?P<dropped>\[-\])|\[ ?\]|[☐⬜])(?!\()\s*+")
-_STRUCK = re.compile(r"~~(.+?)~~|<(?:s|del)>(.+?)</(?:s|del)>")
+_STRUCK = re.compile(r"~~([^~]++)~~|<(?:s|del)>([^<]++)</(?:s|del)>")
+_ASIDES = re.compile(r"[\[(（【][^\[\]()（）【】]*+[\])）】]|[-–—:：].*")
 _THE_OWNER = re.compile(r"i|me|myself|self|you|(?:the )?user|我|本人|自己|你|用户", re.IGNORECASE)
 
 
@@ -65,6 +67,10 @@ def _walk(nodes: list[Node], above: Statement) -> Iterator[Statement]:
 def _parent(node: Node, here: Statement) -> Iterator[Statement]:
     text, here = _without_marks(node.text, here)
     label = labels.label_of(text)
+    if len(label) > _LONGEST_HEADING:
+        # Too long to repeat in every item below it.
+        yield _finished(text, here)
+        text = label = f"{label[:100]}…"
     if labels.is_offer(text) or labels.is_introduction(label):
         yield replace(here, text=text, person=None, doubt=_assistants_remark())
     here = replace(here, doubt=_doubt_under(text, label) or here.doubt)
@@ -111,7 +117,7 @@ def _item(written: str, here: Statement) -> Statement:
         here = replace(here, doubt=here.doubt or _("It is a question."))
     if not here.person and (field := labels.split_field(text)):
         label, value = field
-        person = people.related_person(text) or people.related_person(label)
+        person = people.related_person(label)
         if not person and _is_among_people(here) and labels.is_sentence(value):
             person = people.named_person(label)
         here = replace(here, person=person)
@@ -134,11 +140,13 @@ def _row(node: Node, here: Statement) -> Iterator[Statement]:
 def _without_marks(written: str, here: Statement) -> tuple[str, Statement]:
     """Takes the task box, the struck words and the date out of the text, and records what they mean."""
     text = labels.plain(written)
+    if len(text) > labels.LONGEST_ITEM:
+        return text, here
     if box := _TASK_BOX.match(text):
         text = text[box.end() :]
     if _STRUCK.search(text) or (box and box["dropped"]):
         kept = " ".join(_STRUCK.sub("", text).split())
-        is_whole = not re.search(r"\w", re.sub(r"[\[(（【].*[\])）】]|[-–—:：].*", "", kept))
+        is_whole = not re.search(r"\w", _ASIDES.sub("", kept))
         if is_whole or (box and box["dropped"]):
             text, here = _STRUCK.sub(r"\1\2", text), replace(here, doubt=_("It is struck out."))
         else:

@@ -122,7 +122,7 @@ class _Builder:
 
     def _rows(self, table: SyntaxTreeNode) -> list[Node]:
         header, *rows = (row for part in table.children for row in part.children)
-        names = self._cells(header)
+        names = [name[:100] for name in self._cells(header)]
         return [
             Node(Role.ROW, line=self._number(row), cells=list(zip([*names, *[""] * len(cells)], cells, strict=False)))
             for row in rows
@@ -130,8 +130,7 @@ class _Builder:
         ] or [Node(Role.PROSE, " | ".join(filter(None, names)), self._number(header))]
 
     def _cells(self, row: SyntaxTreeNode) -> list[str]:
-        """Read from the line itself, because the parser drops the cells that the header has no column for."""
-        line = self.lines[row.map[0] if row.map else 0].text.strip().removeprefix("|")
+        line = self.lines[row.map[0] if row.map else 0].row.removeprefix("|")
         return [cell.strip().replace("\\|", "|") for cell in _CELL_BORDER.split(line)]
 
     def _number(self, block: SyntaxTreeNode) -> int:

@@ -45,7 +45,7 @@ def observations(page: PlannedPage) -> Iterator[PlanItem]:
 
 def _list_items(body: str) -> Iterator[str]:
     """The text of each list item that is not in code or in a comment."""
-    tokens = _PARSER.parse("\n".join(line.visible for line in scan(body)))
+    tokens = _PARSER.parse("\n".join(line.visible for line in scan(body)).replace("\xa0", " "))
     for item, inline in zip(tokens, tokens[2:], strict=False):
         if item.type == "list_item_open" and inline.type == "inline":
             yield unwrapped(inline.content)

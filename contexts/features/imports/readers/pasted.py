@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
+from accounts.errors import PayloadTooLarge
 from contexts import grammar
 from contexts.features.imports.archive import Entry
 from contexts.features.imports.dates import seconds_of
@@ -13,6 +14,9 @@ from contexts.features.imports.jsonfiles import MOST_BYTES
 from contexts.features.imports.outlines.statements import Statement, read_statements
 from contexts.features.imports.plan import Collection, PlanItem, guarded
 from contexts.features.imports.samples import MARKDOWN_SUFFIXES, Sample, read_text
+
+# The whole list is held as a tree while it is read.
+MOST_LINES = 50_000
 
 _PAGE_MARKS = re.compile(r"\A---\s*\n\w+:|^##\s*(?:facts|timeline|事实|时间线)\s*$", re.IGNORECASE | re.MULTILINE)
 # The form that the import page tells people to ask their assistant for.
@@ -44,7 +48,11 @@ def read(entries: list[Entry]) -> Iterator[PlanItem]:
 
 
 def _read_list(entry: Entry) -> Iterator[PlanItem]:
-    statements = read_statements(read_text(entry, limit=MOST_BYTES // 4))
+    text = read_text(entry, limit=MOST_BYTES // 4)
+    if text.count("\n") > MOST_LINES:
+        message = _("A list may have %(limit)d lines, and this is longer. Split it into several files.")
+        raise PayloadTooLarge(message % {"limit": MOST_LINES})
+    statements = read_statements(text)
     items = [_memory(entry, statement) for statement in statements]
     yield from apply_forget_requests(items, times=[seconds_of(statement.since) for statement in statements])
 

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from contexts.features.imports.readers import pasted
 from tests.contexts.features.imports.plans import facts, pages, plan, reasons
 
 
@@ -67,6 +68,11 @@ WRITTEN_OTHERWISE = {
     "- **Never** use *emoji*\n- Writes `**kwargs`, __init__ and 2*3*4": [
         *("Never use emoji", "Writes `**kwargs`, __init__ and 2*3*4")
     ],
+    "name: Ada\nhome: Graz": ["name: Ada", "home: Graz"],
+    "- Has one rule\nfor calls: none": ["Has one rule for calls: none"],
+    "-\xa0Aunt,\xa0Jo\n\xa0\xa0-\xa0Keeps\xa0bees": ["<Jo> Aunt, Jo", "<Jo> Keeps bees"],
+    "Who\tMemory\nMe\tRows\nBo\tSings": ["Rows", "<Bo> Sings"],
+    "I found 1 saved memories:\n1. Rows": ["Rows"],
     "> - Rows\n> - Sings": ["Rows", "Sings"],
     "Field | Value\n--- | ---\nHome | Graz\nShell | a \\| b": ["Home: Graz", "Shell: a | b"],
     "| Memory |\n|---|\n| Rows | but not in winter |": ["Rows; but not in winter"],
@@ -113,6 +119,9 @@ def test_what_is_no_memory_is_unticked_with_a_reason(text, left_out):
         ("- Took up rowing [2023/05/04]", "Took up rowing", "2023-05-04", None),
         ("- Took up rowing — May 2023", "Took up rowing", "2023-05", None),
         ("## May 2023\n- Took up rowing", "Took up rowing", "2023-05", None),
+        ("- Took up rowing, saved 2023-05-04", "Took up rowing", "2023-05-04", None),
+        ("- Took up rowing in May 2023", "Took up rowing in May 2023", "2023-05", None),
+        ("- 2023年5月开始划船", "2023年5月开始划船", "2023-05", None),
         ("- Has rowed since 2023", "Has rowed since 2023", "2023", None),
         ("- 2023年5月，开始划船", "开始划船", "2023-05", None),
         ("- 开始划船（记录于2023年5月4日）", "开始划船", "2023-05-04", None),
@@ -145,6 +154,7 @@ def test_a_date_becomes_since_unless_it_is_part_of_what_is_said(line, title, sin
         ("- Was diagnosed with coeliac disease", "health"),
         ("- 每月房贷八千元", "finances"),
         ("- Her father has diabetes", "profile"),
+        ("## Work and money\n- Leads design", "profile"),
         ("## Health tech startup\n- Leads design", "profile"),
         ("## Financial Times project\n- Leads design", "profile"),
         ("## 医疗器械项目\n- 负责设计", "profile"),
@@ -278,3 +288,17 @@ def test_no_line_of_any_list_is_dropped_in_silence(lines):
     everything = repr(read(f"- Rows\n\n{text}"))
 
     assert [number for number in range(len(lines)) if f"Word{number}x" not in everything] == [], text
+
+
+def test_a_long_heading_is_stored_once_and_not_repeated_in_every_item():
+    heading, *items = read("- " + "word " * 200 + "\n  - Rows" * 3)
+
+    assert len(heading.title) == 999
+    assert [len(item.title) < 120 and item.title.endswith("…: Rows") for item in items] == [True] * 3
+
+
+def test_a_list_may_be_as_long_as_the_limit_and_no_longer(monkeypatch):
+    monkeypatch.setattr(pasted, "MOST_LINES", 2)
+
+    assert said("- Rows\n- Sings\n") == ["Rows", "Sings"]
+    assert "A list may have 2 lines" in reasons(read("- Rows\n- Sings\n- Swims\n"))
