@@ -5,7 +5,8 @@ connection has prepared statements turned off, and the same SQL runs unprepared.
 """
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,12 +39,28 @@ def run(sql: str, parameters: Parameters, *, binary: bool = False) -> list[Any]:
     return _execute(sql, parameters, prepare=True, binary=binary)
 
 
+def run_many(sql: str, rows: Sequence[Parameters]) -> None:
+    """Run the statement once for each row, without waiting for one answer before sending the next."""
+    if len(rows) == 1:
+        run(sql, rows[0])
+    elif rows:
+        with _cursor(sql) as cursor:
+            cursor.executemany(sql, rows)
+
+
 def command(sql: str) -> None:
     """Run commands that take no values, such as SET, in one round trip."""
     _execute(sql, None, prepare=False, binary=False)
 
 
 def _execute(sql: str, parameters: Parameters | None, *, prepare: bool, binary: bool) -> list[Any]:
+    with _cursor(sql) as cursor:
+        cursor.execute(sql, parameters, prepare=prepare, binary=binary)
+        return [] if cursor.rownumber is None else cursor.fetchall()
+
+
+@contextmanager
+def _cursor(sql: str) -> Iterator[psycopg.Cursor[Any]]:
     database, started = connections[DEFAULT_DB_ALIAS], time.monotonic()
     if database.connection is None:
         database.ensure_connection()
@@ -53,13 +70,11 @@ def _execute(sql: str, parameters: Parameters | None, *, prepare: bool, binary: 
         # Django's connection leaves JSON as text, for `JSONField` to parse.
         cursor.adapters.register_loader("jsonb", JsonbLoader)
         try:
-            cursor.execute(sql, parameters, prepare=prepare, binary=binary)
+            yield cursor
         except psycopg.errors.FeatureNotSupported:
             # A migration changed a column under a prepared statement. In a transaction, the rollback drops it.
             if cursor.connection.autocommit:
                 cursor.execute("DEALLOCATE ALL")
             raise
-        rows = [] if cursor.rownumber is None else cursor.fetchall()
     if database.queries_logged:
         database.queries_log.append({"sql": sql, "time": f"{time.monotonic() - started:.3f}"})
-    return rows

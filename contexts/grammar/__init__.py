@@ -12,7 +12,7 @@ from .edits import (
     replace_body,
     replace_fact,
 )
-from .errors import GrammarError, MergeClash, TooLarge
+from .errors import ConflictingEdits, GrammarError, TooLarge
 from .facts import Fact, field_values, new_fact_id
 from .fields import add_tag, merge_frontmatter, remove_tag, set_field
 from .frontmatter import TIERS
@@ -24,11 +24,11 @@ from .timeline import TimelineEntry
 
 __all__ = [
     "TIERS",
+    "ConflictingEdits",
     "Document",
     "Fact",
     "GrammarError",
     "Link",
-    "MergeClash",
     "Section",
     "TimelineEntry",
     "TooLarge",

@@ -29,7 +29,7 @@ class TooLarge(GrammarError):
     """The frontmatter is over its size limit."""
 
 
-class MergeClash(GrammarError):
+class ConflictingEdits(GrammarError):
     """Both sides of a merge changed the same thing in different ways."""
 
     def __init__(self) -> None:

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from . import frontmatter
 from .alignment import align
-from .errors import GrammarError, MergeClash
+from .errors import ConflictingEdits, GrammarError
 from .fields import set_key
 from .units import Sort, Unit, body_units, line_units
 
@@ -42,7 +42,7 @@ def merge(base: str, ours: str, theirs: str, *, theirs_wins: bool = False) -> st
         merged = frontmatter.split(_merge_heads(was, mine, other, pick)).with_body(body)
         frontmatter.stated_tier(frontmatter.read(frontmatter.split(merged).yaml))
     except GrammarError as error:
-        raise MergeClash from error
+        raise ConflictingEdits from error
     return merged
 
 
@@ -51,7 +51,7 @@ def _pick(base: T, ours: T, theirs: T) -> T:
         return ours
     if ours == base:
         return theirs
-    raise MergeClash
+    raise ConflictingEdits
 
 
 def _pick_theirs(base: T, ours: T, theirs: T) -> T:
@@ -105,7 +105,7 @@ def _merge_bodies(base: str, ours: str, theirs: str, pick: _Pick, *, newline: st
     # A record can land where it is only text, such as in the other side's new comment.
     meant = [unit for unit in units if unit.sort is Sort.RECORD]
     if any(facts.values()) or meant != [unit for unit in body_units(body) if unit.sort is Sort.RECORD]:
-        raise MergeClash
+        raise ConflictingEdits
     return body
 
 

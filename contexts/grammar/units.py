@@ -49,7 +49,7 @@ def body_units(body: str) -> list[Unit]:
     while index < len(lines):
         if block := blocks.get(index):
             fact, held = block.fact, lines[block.start : block.end]
-            # A keyed fact is the same fact under a new id, so two new homes clash instead of both standing.
+            # A keyed fact is the same fact under a new id, so two new homes conflict instead of both standing.
             name: tuple[str, ...] | None = (fact.id,) if "id" in block.fields else None
             if fact.ended:
                 name = ("past", "fact", fact.id)  # three parts, so that it is no entity and key

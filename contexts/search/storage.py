@@ -57,5 +57,4 @@ EMBED = """
 
 
 def write(statement: str, rows: Sequence[Mapping[str, Any]]) -> None:
-    for row in rows:
-        prepared.run(statement, row)
+    prepared.run_many(statement, rows)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from django.db import connection
-from django.db.models import F, Func, OuterRef, QuerySet, Subquery, Value
+from django.db.models import F, Func, Min, OuterRef, QuerySet, Subquery, Value
 
 from accounts.models import Actor, User
 from accounts.quotas import charge
@@ -14,7 +14,9 @@ from contexts.core.kind import Edit
 from contexts.kinds.pages.fact_history import Step, record_steps, step_of
 from contexts.kinds.pages.kind import text_of
 from contexts.kinds.pages.models import Fact, FactVersion, Page
+from contexts.kinds.pages.projection import backdate_facts
 
+_STATES_SINCE = r"\n\s*since\s*[:：]\s*\d{4}"
 _SHOW_AUTHORS = """
     UPDATE pages_fact AS fact SET author_id = version.author_id, stated_at = version.stated_at
     FROM pages_page AS page JOIN pages_factversion AS version ON version.page = page.identity
@@ -47,6 +49,24 @@ def show_authors(owner: User, pages: Collection[str], short_ids: list[str] | Non
     """Copy the authors of these pages' facts, or of only some, to their rows."""
     with connection.cursor() as cursor:
         cursor.execute(_SHOW_AUTHORS, {"owner": owner.pk, "pages": list(pages), "ids": short_ids})
+    _backdate(owner, pages, short_ids)
+
+
+def _backdate(owner: User, pages: Collection[str], short_ids: list[str] | None) -> None:
+    """A fact whose page gives no `since` dates from its first version, also after a move, a restore or an import."""
+    versions = FactVersion.objects.filter(owner=owner)
+    undated = versions.filter(page__in=pages, removed_by=None).exclude(text__iregex=_STATES_SINCE)
+    if short_ids is not None:
+        undated = undated.filter(short_id__in=short_ids)
+    if not (held := list(undated.values_list("page", "short_id", "fact", "claim"))):
+        return
+    wordings = versions.filter(fact__in={fact for _, _, fact, _ in held}).values_list("fact", "claim")
+    first = {(fact, claim): at for fact, claim, at in wordings.annotate(at=Min("stated_at"))}
+    for page in Page.objects.filter(owner=owner, identity__in=pages):
+        page.owner = owner
+        backdate_facts(
+            page, {id: first[fact, claim] for identity, id, fact, claim in held if identity == page.identity}
+        )
 
 
 def version_of(fact: Fact) -> QuerySet[FactVersion]:

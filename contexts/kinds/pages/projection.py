@@ -1,6 +1,7 @@
 """Saves a page with all that is read from its text, doing work in step with what changed."""
 
 from collections.abc import Callable, Mapping
+from datetime import datetime
 
 from django.db.models import QuerySet
 
@@ -53,6 +54,18 @@ def project(
 def reproject(page: Page) -> None:
     """Check every stored row, keeping who wrote it and when."""
     project(page, author=None)
+
+
+def backdate_facts(page: Page, first_stated: Mapping[str, datetime]) -> None:
+    """Give these facts, by their short ids, an earlier date than their rows have. The page must give them none."""
+    days = {f"{page.public_id}#{id}": str(at.astimezone(page.owner.zone).date()) for id, at in first_stated.items()}
+    rows = Fact.with_past.filter(owner_id=page.owner_id, public_id__in=days)
+    facts = [fact for fact in rows if days[fact.public_id] < fact.since]
+    for fact in facts:
+        fact.since = days[fact.public_id]
+        save(fact)
+    entries, ids = _record_entries(page, facts, []), [fact.public_id for fact in facts]
+    index_item(page.owner_id, page.public_id, source=page.source, tier=page.tier, entries=entries, replacing=ids)
 
 
 def unproject(page: Page) -> None:

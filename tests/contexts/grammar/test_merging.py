@@ -1,7 +1,7 @@
 import pytest
 
 from contexts import grammar
-from contexts.grammar import Fact, MergeClash, merge
+from contexts.grammar import ConflictingEdits, Fact, merge
 
 
 def remember(text, name, statement=None, **fields):
@@ -60,7 +60,7 @@ def test_separate_changes_merge(base, ours, theirs, merged):
 )
 def test_real_clashes_are_never_settled_silently(base, ours, theirs):
     for sides in ((ours, theirs), (theirs, ours)):
-        with pytest.raises(MergeClash):
+        with pytest.raises(ConflictingEdits):
             merge(base, *sides)
 
 

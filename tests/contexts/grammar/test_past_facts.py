@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from contexts import grammar
-from contexts.grammar import Fact, GrammarError, MergeClash
+from contexts.grammar import ConflictingEdits, Fact, GrammarError
 
 OSLO = Fact(id="a", statement="Lives in Oslo", since="2019-03", always=True, topic="home", project="x.org/y")
 TEA = Fact(id="tea", statement="Likes tea")
@@ -69,5 +69,5 @@ def test_an_ending_merges_with_a_new_fact_and_clashes_with_a_correction():
     merged = grammar.merge(PAGE, grammar.add_fact(PAGE, cat), ENDED)
     assert (read(merged).facts, read(merged).past_facts) == ((TEA, cat), read(ENDED).past_facts)
     assert set(read(grammar.merge(ENDED, merged, PAGE)).facts) == {TEA, cat, OSLO}
-    with pytest.raises(MergeClash):
+    with pytest.raises(ConflictingEdits):
         grammar.merge(PAGE, PAGE.replace("Oslo", "Bergen"), ENDED)

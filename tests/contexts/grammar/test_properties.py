@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from contexts import grammar
-from contexts.grammar import Fact, GrammarError, MergeClash, merge
+from contexts.grammar import ConflictingEdits, Fact, GrammarError, merge
 
 quick = settings(derandomize=True, deadline=None, database=None, max_examples=100)
 
@@ -138,7 +138,7 @@ def test_a_derived_slug_is_a_clean_one(text):
 @given(pages, pages, pages)
 def test_merge_laws(base, ours, theirs):
     assert merge(base, ours, base) == merge(base, base, ours) == merge(base, ours, ours) == ours
-    with suppress(MergeClash):
+    with suppress(ConflictingEdits):
         merged = {fact.id for fact in read(merge(base, ours, theirs)).facts}
         was, mine, other = ({f.id for f in read(text).facts} for text in (base, ours, theirs))
         assert (mine | other) - was <= merged <= mine | other

@@ -80,7 +80,7 @@ class FactEdits:
         self._texts[row.item] = grammar.remove_fact(self._text(row.item), row.short_id)
 
     def warnings(self, item: str) -> tuple[str, ...]:
-        """None for a caller who gets the cleaned form, because they would tell of the page's private parts."""
+        """Empty for a caller who gets the cleaned form, because they would tell of the page's private parts."""
         return read(self._text(item)).warnings if self.access.sees_private(self._draft(item).source) else ()
 
     def commit(self, *, action: str, vectors: Mapping[str, Vector] | None = None) -> Outcome:

@@ -144,7 +144,8 @@ class Draft:
 def put_page(access: Access, *, source: str, slug: str, markdown: str, hash: str | None = None) -> PageWritten:
     draft = Draft.open(access, page_id(source, slug))
     _require_safe_overwrite(draft, markdown, hash)
-    return draft.save(draft.with_private_parts(markdown), action="put_page")
+    written = draft.save(draft.with_private_parts(markdown), action="put_page")
+    return written.model_copy(update={"warnings": [*written.warnings, *_dropped_past(draft, markdown, hash)]})
 
 
 def put_pages(access: Access, *, pages: list[NewPage]) -> PagesWritten:
@@ -161,7 +162,10 @@ def put_pages(access: Access, *, pages: list[NewPage]) -> PagesWritten:
         except Refusal as refusal:
             message = _("Page %(number)s: %(problem)s Nothing was saved.")
             raise type(refusal)(message % {"number": number, "problem": refusal.message}) from refusal
-        warnings += [f"{draft.item}: {warning}" for warning in read(new.markdown).warnings]
+        warnings += [
+            f"{draft.item}: {warning}"
+            for warning in (*read(new.markdown).warnings, *_dropped_past(draft, new.markdown, new.hash))
+        ]
     outcome = commit(access, [edit for _draft, edit in edits.values()], action="put_pages")
     hashes = [PageHash(**draft.name_and_hash(edit, outcome)) for draft, edit in edits.values()]
     return PagesWritten(**outcome.as_fields(*warnings), pages=hashes)
@@ -211,6 +215,14 @@ def _require_safe_overwrite(draft: Draft, markdown: str, hash: str | None) -> No
                 )
                 % {"facts": len(facts), "entries": len(entries), "page": draft.item}
             )
+
+
+def _dropped_past(draft: Draft, markdown: str, hash: str | None) -> list[str]:
+    """Only a warning, because a program that knows nothing of past facts could always overwrite such a page."""
+    if hash is not None:
+        return []
+    dropped = {fact.id for fact in read(draft.shown_text).past_facts} - read(markdown).facts_by_id.keys()
+    return [f"This drops {len(dropped)} past fact(s). get_versions has the text that held them."] if dropped else []
 
 
 def _sees_file(access: Access, id: str) -> bool:

@@ -9,6 +9,7 @@ from accounts.tenancy import owner_scope
 from contexts.core.access import Access
 from contexts.kinds.pages.models import Fact
 from contexts.kinds.pages.services.fact_review import bring_back_fact, end_fact, set_always
+from contexts.kinds.pages.services.moves import move_page
 from tests.agents import agent_for
 from tests.compatibility.old_history import migrate, store_whole_states
 
@@ -134,6 +135,24 @@ def test_a_full_page_of_facts_goes_on_in_another(me, settings):
     assert me.forget(id=tea, outcome="ended")["status"] == "saved"
     assert current(me) == {"Has a cat", "Lives in Trondheim"}
     assert len(periods(me)) == 4
+
+
+def test_a_fact_with_no_date_keeps_its_first_day_through_the_trash_and_a_move(me, owner):
+    with time_machine.travel(datetime(2021, 3, 1, 12, tzinfo=UTC)):
+        me.put_page(**FACTS, markdown="## Facts\n- statement: Likes tea\n")
+    me.delete_page(**FACTS)
+    me.restore_page(**FACTS)
+    assert periods(me) == {"Likes tea": ("2021-03-01", None)}
+    with owner_scope(owner.pk):
+        move_page(Access.of_owner(owner), item="profile/facts", to="career/tastes")
+    assert periods(me) == {"Likes tea": ("2021-03-01", None)}
+    assert me.search(query="tea")["results"][0]["date"] == "2021-03-01"
+
+
+def test_overwriting_a_page_unread_warns_of_the_past_facts_that_it_drops(me):
+    me.forget(id=me.remember(statement="Smokes")["id"], outcome="ended")
+    assert "1 past fact" in me.put_page(**FACTS, markdown="New")["warnings"][0]
+    assert me.put_page(**FACTS, markdown="Newer")["warnings"] == []
 
 
 def test_the_upgrade_dates_an_old_fact_by_its_first_change(me, owner):

@@ -54,6 +54,8 @@ def test_a_projects_facts_and_keys_hold_only_there(owner):
     assert statements(agent, project=SHOP, query="installs") == {"Installs with npm", "Installs with pnpm"}
     assert agent.search(query="pnpm")["results"] == []
     assert "pnpm" not in agent.who_am_i()["markdown"]
+    assert len(agent.search(query="pnpm", project=SHOP)["results"]) == 1
+    assert "pnpm" in agent.who_am_i(project=SHOP)["markdown"]
     assert "secret" not in agent.get_page(source="profile", slug="project-facts")["markdown"]
     assert agent.recall(project="x" * 301)["error"] == "invalid"
 

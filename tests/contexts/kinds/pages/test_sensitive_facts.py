@@ -3,6 +3,7 @@ from importlib import import_module
 
 import pytest
 from django.apps import apps
+from django.core.management import call_command
 
 from accounts.tenancy import owner_scope
 from contexts.core.access import Access
@@ -47,6 +48,12 @@ def test_a_grant_without_the_flag_files_nothing(model, owner):
     agent = agent_for(owner, "profile:write")
     assert agent.remember(statement=LITHIUM)["source"] == "profile"
     assert agent.remember(statement=LITHIUM, source="health")["error"] == "not_found"
+
+
+@pytest.mark.parametrize("flags", [[], ["--file-sensitive"]])
+def test_the_operator_gives_the_flag_only_by_asking_for_it(owner, flags):
+    call_command("key", "add", owner.handle, "--label=Chat", "--allow=profile:write", *flags)
+    assert owner.grants.get().access.may_file == bool(flags)
 
 
 def test_filing_follows_the_level_in_profile(no_model, owner, me):
