@@ -18,7 +18,7 @@ from .fields import add_tag, merge_frontmatter, remove_tag, set_field
 from .frontmatter import TIERS
 from .links import Link, add_link, remove_link, rewrite_links
 from .merging import merge
-from .redaction import cleaned, without_past_facts
+from .redaction import cleaned
 from .slugs import clean_slug, derive_slug
 from .timeline import TimelineEntry
 
@@ -61,5 +61,4 @@ __all__ = [
     "rewrite_links",
     "set_field",
     "without_empty_fact_sections",
-    "without_past_facts",
 ]

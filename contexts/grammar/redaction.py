@@ -11,7 +11,7 @@ from .lines import Line, Part, scan
 
 def cleaned(text: str, *, is_expired: Callable[[Fact], bool]) -> str:
     """The page below the private tier: no frontmatter, comments, quotes, or past or expired facts."""
-    lines = scan(frontmatter.split(without_past_facts(text)).body)
+    lines = scan(frontmatter.split(_without_past_facts(text)).body)
     shown = {
         index: line.visible + line.ending
         for index, line in enumerate(lines)
@@ -26,7 +26,7 @@ def cleaned(text: str, *, is_expired: Callable[[Fact], bool]) -> str:
     return "\n" + body if frontmatter.opens_frontmatter(body) else body
 
 
-def without_past_facts(text: str) -> str:
+def _without_past_facts(text: str) -> str:
     """The page without its past facts. Their heading goes too, unless other text stands under it."""
     page = frontmatter.split(text)
     if not any(Part.PAST in chunk.parts for chunk in read_chunks(page.body, page.first_body_line)):

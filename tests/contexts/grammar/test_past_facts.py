@@ -41,7 +41,7 @@ def test_ending_a_fact_keeps_the_lines_that_were_typed_inside_it():
 @pytest.mark.parametrize("text", [ENDED, ENDED.replace("ended: 2024", "ended: last year")])
 def test_no_cleaned_form_shows_that_there_is_a_past(text):
     never = grammar.remove_fact(PAGE, "a")
-    assert grammar.without_past_facts(text) == for_visitors(text) == never
+    assert for_visitors(text) == never
     assert read(text).sections == ()
 
 
