@@ -14,7 +14,11 @@ def test_take_the_screenshots(open_page):
     ada = User.objects.get(handle="ada-example")
 
     FOLDER.mkdir(exist_ok=True)
-    for name, path, theme in [("home", "", "light"), ("inbox", "inbox/", "light"), ("facts", "facts/", "dark")]:
+    for name, path, theme in [
+        ("about-me", "", "light"),
+        ("inbox", "inbox/", "light"),
+        ("agents", "connections/", "dark"),
+    ]:
         page = open_page(ada, color_scheme=theme, viewport={"width": 1200, "height": 780}, device_scale_factor=1.5)
         assert page.goto(f"/app/{path}", wait_until="networkidle").ok
         page.screenshot(path=FOLDER / f"{name}.png", caret="initial")

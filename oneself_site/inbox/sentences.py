@@ -10,6 +10,7 @@ from contexts.changes.display import ShownEdit, show
 from contexts.changes.models import Change, Suggestion
 from contexts.changes.selectors.suggestions import reviews, waiting
 from contexts.core.access import Access, Tier
+from contexts.kinds.pages.display import rough_date
 from contexts.kinds.pages.models import Page
 
 MOST_LINES = 14
@@ -83,11 +84,7 @@ def _text(fact: dict[str, Any]) -> str:
 
 
 def _details(fact: dict[str, Any]) -> Iterator[str]:
-    labels = {
-        "since": _("Since %(value)s"),
-        "ended": _("Ended %(value)s"),
-        "valid_until": _("Until %(value)s"),
-        "project": _("Only in %(value)s"),
-        "always": _("Always told"),
-    }
-    yield from (label % {"value": fact[name]} for name, label in labels.items() if fact[name])
+    dates = {"since": _("Since %(value)s"), "ended": _("Ended %(value)s")}
+    yield from (label % {"value": rough_date(fact[name])} for name, label in dates.items() if fact[name])
+    others = {"valid_until": _("Until %(value)s"), "project": _("Only in %(value)s"), "always": _("Always told")}
+    yield from (label % {"value": fact[name]} for name, label in others.items() if fact[name])

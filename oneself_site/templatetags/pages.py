@@ -1,16 +1,13 @@
 """The tags and filters for pages and facts: `{% load pages %}`."""
 
-from datetime import date
-
 from django import template
 from django.urls import reverse
-from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from contexts.core.access import Tier
-from contexts.kinds.pages.display import without_markup
+from contexts.kinds.pages.display import rough_date, without_markup
 from contexts.kinds.pages.models import Fact
 from contexts.kinds.pages.selectors.fact_review import is_due
 from contexts.web.pages.fact_forms import version_of
@@ -18,21 +15,13 @@ from oneself_site.templatetags.interface import icon
 
 register = template.Library()
 register.filter(is_due)
+register.filter(rough_date)
 register.filter(without_markup)
 
 
 @register.filter
 def with_version(fact: Fact) -> str:
     return f"{fact.public_id} {version_of(fact)}"
-
-
-@register.filter
-def rough_date(text: str) -> str:
-    """A date that may lack its day or its month, as the reader's language writes it."""
-    if "-" not in text:
-        return text
-    has_day = text.count("-") == 2
-    return date_format(date.fromisoformat(f"{text}-01"[:10]), "DATE_FORMAT" if has_day else "YEAR_MONTH_FORMAT")
 
 
 @register.simple_tag(takes_context=True)

@@ -1,7 +1,9 @@
 """A page's prose, to be read. Its title, facts and timeline are shown apart."""
 
 import re
+from datetime import date
 
+from django.utils.formats import date_format
 from django.utils.safestring import SafeString
 
 from contexts import grammar
@@ -20,6 +22,14 @@ _MARKS = re.compile(r"^\s*(?:[-*+>]|\d+\.)\s+|\*\*|[`|]", re.MULTILINE)
 def without_markup(markdown: str) -> str:
     """Good enough for a one-line glimpse of a page, and far cheaper than rendering fifty of them."""
     return " ".join(_MARKS.sub("", _LINK.sub(r"\1", markdown)).split())
+
+
+def rough_date(text: str) -> str:
+    """A date that may lack its day or its month, as the reader's language writes it."""
+    if "-" not in text:
+        return text
+    has_day = text.count("-") == 2
+    return date_format(date.fromisoformat(f"{text}-01"[:10]), "DATE_FORMAT" if has_day else "YEAR_MONTH_FORMAT")
 
 
 def prose_html(
