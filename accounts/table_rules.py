@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from django.db.models import Aggregate, Model
+from django.forms import BaseForm
 
 from accounts.models import User
 
@@ -41,6 +42,8 @@ class TableRule:
     # What the rows add to each field of `Usage`.
     counts: Mapping[str, Aggregate]
     stored: StoredObjects | None
+    # For a table with one row an account. An import copies the fields of this form, which labels and checks them.
+    settings: type[BaseForm] | None
 
 
 _rules: dict[type[Model], TableRule] = {}
@@ -54,9 +57,10 @@ def register_table(
     erase: Callable[[User], None] | None = None,
     counts: Mapping[str, Aggregate] | None = None,
     stored: StoredObjects | None = None,
+    settings: type[BaseForm] | None = None,
 ) -> None:
     """Register a model's rule, from its app's `ready`."""
-    _rules[model] = TableRule(model, export, owner_path, erase, counts or {}, stored)
+    _rules[model] = TableRule(model, export, owner_path, erase, counts or {}, stored, settings)
 
 
 def table_rules() -> list[TableRule]:

@@ -9,9 +9,12 @@ class SitesConfig(AppConfig):
 
     def ready(self) -> None:
         from accounts.table_rules import Listed, register_table
+        from contexts.features.vault.services.releases import register_release_writer
         from publicsite.sites.models import Activation, Release, Site
+        from publicsite.sites.services.releases import add_release
         from publicsite.sites.storage import exported_releases
 
+        register_release_writer(add_release)
         fields = ("public_id", "note", "author__label", "sha256", "byte_size", "created_at", "approved_at")
         listed = Listed("site_releases", fields)
         register_table(Release, export=listed, counts={"bytes": Sum("byte_size")}, stored=exported_releases)

@@ -1,16 +1,13 @@
 """The owner's pages for share links."""
 
 from datetime import timedelta
-from typing import Any
 from urllib.parse import urlencode
 
-from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from accounts.addresses import absolute
@@ -18,42 +15,15 @@ from accounts.errors import Conflict
 from accounts.form_tokens import AlreadySent, new_form_token, use_form_token
 from accounts.pagination import paginate
 from accounts.reauthentication import recent_sign_in_required
-from contexts.core.access import Access, Tier
+from contexts.core.access import Access
 from contexts.web.decorators import owner_view
 from grants.services import revoke_grant
+from publicsite.forms import ShareForm
 from publicsite.selectors.content import Guest
 from publicsite.selectors.profiles import profile_of
-from publicsite.selectors.share_links import SHARED_TIERS, preview_access, share_links_of, share_path
+from publicsite.selectors.share_links import preview_access, share_links_of, share_path
 from publicsite.services.share_links import make_share_link
 from publicsite.views.guests import profile_context
-
-
-class ShareForm(forms.Form):
-    label = forms.CharField(
-        label=gettext_lazy("Who is it for?"), max_length=100, help_text=gettext_lazy("Only you see this.")
-    )
-    tier = forms.TypedChoiceField(
-        label=gettext_lazy("Tier"),
-        choices=[(tier.slug, tier.label) for tier in SHARED_TIERS],
-        coerce=Tier.named,
-        help_text=gettext_lazy("A friend also sees all that a recruiter does. Private items are never shared."),
-    )
-    sources = forms.MultipleChoiceField(label=gettext_lazy("Sources"), widget=forms.CheckboxSelectMultiple)
-    days = forms.TypedChoiceField(
-        label=gettext_lazy("The link ends"),
-        choices=[
-            (7, gettext_lazy("In a week")),
-            (30, gettext_lazy("In a month")),
-            (365, gettext_lazy("In a year")),
-            (0, gettext_lazy("When I revoke it")),
-        ],
-        coerce=int,
-    )
-
-    def __init__(self, data: Any, access: Access) -> None:
-        super().__init__(data, initial={"sources": ["profile", "career"], "days": 30})
-        names = access.sources().values_list("name", flat=True)
-        self.fields["sources"].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
 
 
 @owner_view

@@ -1,11 +1,9 @@
 """The owner's pages for their public profile: its preview and switch, and what it shows."""
 
-from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from accounts.addresses import absolute
@@ -18,6 +16,7 @@ from contexts.kinds.pages.names import page_id
 from contexts.kinds.pages.services.pages import Draft
 from contexts.kinds.pages.visibility import visible_facts, visible_pages
 from contexts.web.decorators import owner_view, redirect_back
+from publicsite.forms import ProfileForm
 from publicsite.models import Profile
 from publicsite.selectors.content import Guest
 from publicsite.selectors.profiles import profile_of
@@ -25,13 +24,6 @@ from publicsite.services.fact_tiers import show_fact
 from publicsite.services.profiles import set_published
 from publicsite.sites.live import shown_release
 from publicsite.views.guests import profile_context
-
-
-class ProfileForm(forms.ModelForm):  # type: ignore[type-arg]
-    class Meta:
-        model = Profile
-        fields = ["name", "headline", "is_indexed"]
-        help_texts = {"headline": gettext_lazy("Your share links show your name and this line too.")}
 
 
 @owner_view

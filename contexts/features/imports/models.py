@@ -1,4 +1,5 @@
 import hashlib
+from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -66,6 +67,8 @@ class ImportItem(OwnedModel):
         NOTE = "note", _("Note")
         CHOICE = "choice", _("Choice")
         FILE = "file", _("File")
+        SETTING = "setting", _("Setting")
+        RELEASE = "release", _("Site release")
 
     class Outcome(models.TextChoices):
         WAITING = "waiting"
@@ -116,6 +119,18 @@ class ImportItem(OwnedModel):
             models.Index(fields=["job", "outcome", "id"], name="import_item_by_outcome"),
             models.Index(fields=["owner", "outcome"], name="import_item_by_owner"),
         ]
+
+    @property
+    def resolutions(self) -> list[tuple[str, Any]]:
+        """The answers to its conflict, with their labels."""
+        if self.kind != self.Kind.PAGE:
+            return list(self.Resolution.choices)
+        labels = [_("Keep both"), _("Replace mine, which stays in its history"), _("Keep only mine")]
+        return list(zip(self.Resolution.values, labels, strict=True))
+
+    @property
+    def resolution_label(self) -> Any:
+        return dict(self.resolutions)[self.resolution]
 
     @property
     def fact_id(self) -> str:

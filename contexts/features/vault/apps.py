@@ -6,6 +6,7 @@ class VaultConfig(AppConfig):
     name = "contexts.features.vault"
 
     def ready(self) -> None:
+        from accounts.forms import PreferencesForm
         from accounts.models import User
         from accounts.signals import signup_replaced
         from accounts.table_rules import InVault, LeftOut, Listed, register_table
@@ -20,7 +21,7 @@ class VaultConfig(AppConfig):
 
         for model in (StaleItem, UnfinishedRebuild):
             register_table(model, export=LeftOut("work in progress"))
-        register_table(User, export=InVault(), owner_path="pk")
+        register_table(User, export=InVault(), owner_path="pk", settings=PreferencesForm)
         # The tables of Django and allauth, whose apps do not register rules.
         credential, shared = LeftOut("a credential"), LeftOut("belongs to no account")
         emails = Listed("emails", ("email", "verified", "primary"))

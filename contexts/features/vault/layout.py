@@ -24,6 +24,7 @@ SITE_RELEASES = "site releases/"
 PAGE_PATH = re.compile(r"(?P<source>[^./][^/]*)/(?P<slug>[^./][^/]*)\.md")
 RECORD_PATH = re.compile(r"\.oneself/(?P<kind>(?!version)[a-z]+)s/(?P<item>.+)\.json")
 VERSION_PATH = re.compile(r"\.oneself/versions/(?P<item>[^/]+/[^/]+)/[^/]+")
+RELEASE_PATH = re.compile(rf"{SITE_RELEASES}(?P<id>[^/]+)\.zip")
 ORIGINAL_PATH = re.compile(rf"[^./][^/]*/files/(?:[^/]*\.)?(?P<item>{FILE_ID.pattern})(?:\.\w+)?")
 
 

@@ -3,11 +3,13 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
 from django.conf import settings
+from django.db import DataError
 from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
@@ -97,6 +99,14 @@ class Reader:
             elif hashlib.sha256(data).hexdigest() == step.state["hash"]:
                 yield step, _page_state(data.decode(), step.state.get("attached", []))
 
+    def rows(self, name: str) -> list[dict[str, Any]]:
+        """The rows of one of an export's lists. A vault in storage has none."""
+        path = layout.list_path(name)
+        if path not in self.paths:
+            return []
+        with damage_to(path):
+            return [dict(json.loads(line)) for line in self.read(path, _RECORD_BYTES).splitlines() if line.strip()]
+
     def original(self, item: str) -> bytes:
         if item not in self._originals:
             raise Invalid(_("The original of this file is not in the export."))
@@ -135,6 +145,15 @@ class Reader:
 
 def damaged(path: str) -> Invalid:
     return Invalid(_("“%(path)s” is damaged or was edited by hand. Make the export again.") % {"path": path})
+
+
+@contextmanager
+def damage_to(path: str) -> Iterator[None]:
+    """A state is any JSON object until its kind reads it, and one that was made up fails in any of these ways."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError, RecursionError, DataError) as error:
+        raise damaged(path) from error
 
 
 def _page_state(text: str, attached: Iterable[str]) -> State:

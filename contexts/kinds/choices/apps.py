@@ -7,6 +7,7 @@ class ChoicesConfig(AppConfig):
     def ready(self) -> None:
         from accounts.table_rules import InVault, LeftOut, Listed, register_table
         from contexts.core.kind import register
+        from contexts.kinds.choices.forms import ThresholdsForm
         from contexts.kinds.choices.kind import ChoiceKind
         from contexts.kinds.choices.models import Choice, Question, Thresholds
 
@@ -15,4 +16,8 @@ class ChoicesConfig(AppConfig):
         register_table(
             Question, export=LeftOut("An agent's question holds nothing of the person's until it becomes a choice.")
         )
-        register_table(Thresholds, export=Listed("choice_settings", ("answer_from", "related_from", "most_related")))
+        register_table(
+            Thresholds,
+            export=Listed("choice_settings", ("answer_from", "related_from", "most_related")),
+            settings=ThresholdsForm,
+        )

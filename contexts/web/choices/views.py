@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from accounts.errors import Refusal
 from accounts.pagination import paginate
 from contexts.core.access import Access
+from contexts.kinds.choices.forms import ThresholdsForm
 from contexts.kinds.choices.models import Question, thresholds_of
 from contexts.kinds.choices.services.answers import get_question, record_choice
 from contexts.kinds.choices.services.preferences import (
@@ -25,7 +26,7 @@ from contexts.kinds.choices.services.preferences import (
 from contexts.kinds.choices.services.questions import in_order
 from contexts.kinds.choices.state import DECLINE, RETHINK
 from contexts.kinds.choices.visibility import get_choice, open_questions, visible_choices
-from contexts.web.choices.forms import OWN_WORDS, AnswerForm, RulesForm, ThresholdsForm
+from contexts.web.choices.forms import OWN_WORDS, AnswerForm, RulesForm
 from contexts.web.decorators import owner_view, redirect_back
 from contexts.web.last_step import undoable
 

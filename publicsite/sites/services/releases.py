@@ -25,8 +25,12 @@ class Released(Written):
 
 
 def put_site(access: Access, *, archive_base64: str, note: str = "") -> Released:
+    return add_release(access, archive=_decoded(archive_base64), note=note)
+
+
+def add_release(access: Access, *, archive: bytes, note: str) -> Released:
     require_line(note, name="note", most=200, may_be_blank=True)
-    packed = pack(_decoded(archive_base64))
+    packed = pack(archive)
     sha256, size = hashlib.sha256(packed.archive).hexdigest(), len(packed.archive)
     known = {"sha256": sha256, "files": sorted(packed.sizes), "warnings": packed.warnings}
     lock_account(access.owner)

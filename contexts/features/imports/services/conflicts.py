@@ -67,6 +67,8 @@ def mark_conflicts(job: Import) -> None:
 
 def end_imported_facts(job: Import) -> None:
     """Before anything is stored: a fact of the upload that the owner said has ended gets its `ended`."""
+    if job.is_vault:
+        return
     access = Access.of_owner(job.owner)
     waiting = job.rows.filter(outcome=Outcome.WAITING, kind=ImportItem.Kind.FACT)
     for row in waiting.exclude(resolution=Resolution.KEEP_BOTH).select_related("conflict_row"):

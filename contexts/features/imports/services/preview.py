@@ -17,7 +17,7 @@ from accounts.errors import Invalid, PayloadTooLarge, Refusal, Unavailable
 from accounts.jobs import NotYet, background
 from accounts.quotas import byte_quota, passage_quota
 from accounts.tenancy import owner_scope
-from contexts.core.access import Tier
+from contexts.core.access import Access, Tier
 from contexts.features.imports import sensitive, uploads
 from contexts.features.imports.archive import Archive
 from contexts.features.imports.deduplication import fact_fingerprint, fingerprint_of, mark_known
@@ -25,6 +25,7 @@ from contexts.features.imports.models import Import, ImportItem
 from contexts.features.imports.plan import PlanItem, PlannedEntry, PlannedFact, PlannedPage, Skipped, one_line
 from contexts.features.imports.readers.registry import Reading
 from contexts.features.imports.services.conflicts import mark_conflicts
+from contexts.features.vault.services.merge import Merge
 from contexts.kinds.files.services.uploads import examine
 from contexts.search.classifier import classify_texts
 
@@ -88,6 +89,7 @@ def _plan(job: Import, archive: Archive) -> None:
     job.is_vault = uploads.is_vault(archive)
     if job.is_vault:
         job.formats = ["OneSelf"]
+        job.warnings = [_("Connections and share links do not move, and an import never turns your profile on.")]
         _save_rows(job, _vault_rows(job, archive))
         uploads.keep(job, archive.entries)
     else:
@@ -188,14 +190,23 @@ def _row(job: Import, archive: Archive, item: PlanItem) -> ImportItem:
 
 
 def _vault_rows(job: Import, archive: Archive) -> Iterator[ImportItem]:
-    for item in uploads.vault_in(archive).items():
+    for proposal in Merge(uploads.vault_in(archive), Access.of_owner(job.owner)).proposals():
+        item = proposal.item
         if item.problem:
             yield _skipped(job, item.key, item.problem)
-        else:
-            title, source = one_line(item.title)[:500], one_line(item.source)[:80]
-            yield ImportItem(
-                owner=job.owner, job=job, kind=item.kind, origin=item.key, title=title, source=source, tier=item.tier
-            )
+            continue
+        row = ImportItem(owner=job.owner, job=job, kind=item.kind, origin=item.key, tier=item.tier)
+        row.title, row.source, row.remark = (
+            one_line(item.title)[:500],
+            one_line(item.source)[:80],
+            one_line(proposal.remark),
+        )
+        row.conflict_with, row.resolution = proposal.conflict_with, proposal.resolution
+        if proposal.is_known:
+            row.outcome, row.remark = ImportItem.Outcome.KNOWN, _("You have this already.")
+        elif proposal.is_doubtful:
+            row.outcome, row.is_doubtful = ImportItem.Outcome.UNTICKED, True
+        yield row
     yield from (_skipped(job, refused.path, refused.reason) for refused in archive.refused)
 
 

@@ -30,7 +30,7 @@ from contexts.features.imports.models import Import, ImportItem
 from contexts.features.imports.page_names import FreeNames, arrange, name_was_taken
 from contexts.features.imports.services.conflicts import end_imported_facts, end_known_facts
 from contexts.features.sources.services import sources_add
-from contexts.features.vault.services.restore import Vault
+from contexts.features.vault.services.merge import Merge, Resolution
 from contexts.kinds.files.services.uploads import store_file
 from contexts.kinds.pages.deduplication import slot_of, subject_of
 from contexts.kinds.pages.models import Page
@@ -139,8 +139,8 @@ class _Turn:
         return archive
 
     @cached_property
-    def vault(self) -> Vault:
-        return uploads.vault_in(self.archive)
+    def merge(self) -> Merge:
+        return Merge(uploads.vault_in(self.archive), self.access)
 
     @cached_property
     def addresses(self) -> dict[str, str]:
@@ -154,17 +154,22 @@ class _Turn:
             with _attempt([row]):
                 status, row.address = store(row)
                 if status == "duplicate":
-                    row.outcome, row.remark = Outcome.KNOWN, _("You have this already.")
-                elif row.kind == Kind.PAGE and not row.origin.startswith(f"{row.address}."):
-                    row.remark = name_was_taken()
+                    row.outcome, row.remark = Outcome.KNOWN, row.remark or _("You have this already.")
             done.append(row)
             if time.monotonic() > until:
                 break
         _save_outcomes(done)
 
     def _restore(self, row: ImportItem) -> tuple[str, str]:
-        restored = self.vault.restore(self.access, row.origin)
-        return restored.status, "" if row.kind == Kind.SOURCE else restored.item
+        resolution = Resolution(row.resolution)
+        restored = self.merge.apply(
+            row.origin, conflict_with=row.conflict_with, resolution=resolution, fact_id=row.fact_id
+        )
+        is_renamed = restored.status == "saved" and row.kind == Kind.PAGE and row.origin != f"{restored.item}.md"
+        taken = name_was_taken() if is_renamed else ""
+        # A remark of the preview, such as that a setting stays unless it is ticked, no longer applies.
+        row.remark = f"{taken} {restored.remark}".strip()
+        return restored.status, restored.item
 
     def _store_file(self, row: ImportItem) -> tuple[str, str]:
         source = self.job.source or row.source

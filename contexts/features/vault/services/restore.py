@@ -2,11 +2,10 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import count
 
-from django.db import DataError, transaction
+from django.db import transaction
 from django.utils.translation import gettext as _
 
 from accounts.errors import Conflict, Refusal, Unavailable
@@ -23,7 +22,7 @@ from contexts.features.sources.services import sources_add
 from contexts.features.vault import layout
 from contexts.features.vault.history import History
 from contexts.features.vault.layout import MANIFEST
-from contexts.features.vault.reader import Found, Read, Reader, damaged
+from contexts.features.vault.reader import Found, Read, Reader, damage_to, damaged
 from contexts.grammar import derive_slug
 from contexts.kinds.files import originals
 from contexts.kinds.files.kind import FILES
@@ -40,7 +39,7 @@ _SOURCE_KEY = "source:"
 @dataclass(frozen=True)
 class VaultItem:
     key: str
-    # `source`, the name of a kind, or `other` for a file that is no part of the format.
+    # `source`, `setting`, `release`, `fact`, the name of a kind, or `other` for a file that is no part of the format.
     kind: str
     source: str
     title: str
@@ -54,6 +53,7 @@ class Restored:
     status: Status
     # A page whose name was taken has another.
     item: str
+    remark: str = ""
 
 
 class Vault:
@@ -67,7 +67,7 @@ class Vault:
             yield VaultItem(_SOURCE_KEY + source.name, "source", source.name, source.name)
         for kind, path in self.paths_by_kind():
             try:
-                with _damage_to(path):
+                with damage_to(path):
                     found = self.reader.find(path)
                     listed = VaultItem(path, kind, found.source, _title(found), found.kind.tier(found.state))
             except Unavailable:
@@ -77,8 +77,6 @@ class Vault:
             yield listed
         for path in sorted(filter(_is_foreign, self.reader.paths)):
             problem = _("It is no part of a OneSelf export. Import or upload it by itself.")
-            if path.startswith(layout.SITE_RELEASES):
-                problem = _("A site goes live only with your approval. Ask an agent to upload this release again.")
             yield VaultItem(path, "other", "", path, problem=problem)
 
     def paths_by_kind(self) -> list[tuple[str, str]]:
@@ -89,16 +87,19 @@ class Vault:
         keys += [(PAGE.name, path) for path in self.reader.paths if layout.PAGE_PATH.fullmatch(path)]
         return sorted(keys, key=lambda key: (key[0] != FILES.name, key))
 
+    def is_source(self, key: str) -> bool:
+        return key.startswith(_SOURCE_KEY)
+
     def restore(self, access: Access, key: str) -> Restored:
         """Call it in the owner's scope. A refusal leaves nothing of the item behind."""
         access.require_owner()
-        with _damage_to(key), transaction.atomic():
+        with damage_to(key), transaction.atomic():
             lock_account(access.owner)
-            if key.startswith(_SOURCE_KEY):
+            if self.is_source(key):
                 return self.restore_source(access, key.removeprefix(_SOURCE_KEY))
             found = self.reader.find(key)
             self.restore_source(access, found.source)
-            item, is_there = _place_for(access, found)
+            item, is_there = place_for(access, found)
             if is_there:
                 return Restored("duplicate", item)
             found = replace(found, item=item)
@@ -137,7 +138,7 @@ class Vault:
         if found.kind is PAGE and not self.is_rebuild:
             read_new(found.state["markdown"])
         # An item that comes back from this account's own trash has its history already.
-        trashed = _earlier_copy(access, found, found.item)
+        trashed = _earlier_copy(access, found)
         identity = found.kind.unchanged(trashed).identity if trashed else found.kind.new_identity(found.item)
         history = History(access, found, identity=identity, within_quota=not self.is_rebuild)
         edit = Edit(found.kind, found.item, found.source, None, found.state, identity=identity)
@@ -150,14 +151,14 @@ class Vault:
         history.restore_dates_and_credits()
 
 
-def _place_for(access: Access, found: Found) -> tuple[str, bool]:
+def place_for(access: Access, found: Found) -> tuple[str, bool]:
     """The id that the item should have, and whether it is there already."""
     for number in count(1):
         item = found.item
         if number > 1:
             source, _slash, slug = item.partition("/")
             item = f"{source}/{derive_slug(slug[:45])}-{number}"
-        if (earlier := _earlier_copy(access, found, item)) and earlier.deleted_at is None:
+        if (earlier := _earlier_copy(access, replace(found, item=item))) and earlier.deleted_at is None:
             return earlier.public_id, True
         if not found.kind.model.objects.filter(owner=access.owner, public_id=item).exists():
             return item, False
@@ -166,9 +167,11 @@ def _place_for(access: Access, found: Found) -> tuple[str, bool]:
     raise _taken()
 
 
-def _earlier_copy(access: Access, found: Found, item: str) -> Item | None:
+def _earlier_copy(access: Access, found: Found) -> Item | None:
     """The item that has had this state under this id, so that importing again adds nothing after an edit or a move."""
-    changes = Change.objects.applied().filter(owner=access.owner, item=item, version=found.kind.version(found.state))
+    changes = Change.objects.applied().filter(
+        owner=access.owner, item=found.item, version=found.kind.version(found.state)
+    )
     rows = found.kind.with_identities(access.owner, list(changes.values_list("identity", flat=True)))
     copy: Item | None = rows.order_by("-deleted_at").first()
     return copy
@@ -186,14 +189,7 @@ def _title(found: Found) -> str:
 
 def _is_foreign(path: str) -> bool:
     is_hidden = path.startswith(".") or "/." in path
-    is_known = layout.PAGE_PATH.fullmatch(path) or layout.ORIGINAL_PATH.fullmatch(path)
+    is_known = (
+        layout.PAGE_PATH.fullmatch(path) or layout.ORIGINAL_PATH.fullmatch(path) or layout.RELEASE_PATH.fullmatch(path)
+    )
     return not (is_hidden or is_known or path in (layout.README, layout.MISSING))
-
-
-@contextmanager
-def _damage_to(path: str) -> Iterator[None]:
-    """A state is any JSON object until its kind reads it, and one that was made up fails in any of these ways."""
-    try:
-        yield
-    except (LookupError, TypeError, ValueError, AttributeError, RecursionError, DataError) as error:
-        raise damaged(path) from error

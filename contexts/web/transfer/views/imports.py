@@ -143,7 +143,6 @@ def _preview(request: HttpRequest, access: Access, job: Import, form: SourceForm
         "sources": sorted(sources | {row.source for row in context["paged"] if row.source}),
         "user_ids": selectors.user_ids(job),
         "not_private": job.rows.filter(_WIDER).count(),
-        "resolutions": ImportItem.Resolution.choices,
     }
     return render(request, "importing/preview.html", context)
 
