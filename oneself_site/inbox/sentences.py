@@ -48,7 +48,7 @@ def show_suggestions(access: Access, found: Sequence[Suggestion]) -> list[ShownS
     as_lines = {number for number, *_page, summary in summaries if not summary or summary["other"]}
     for number, identity, source, summary in summaries:
         if number not in as_lines:
-            shown[number].sentences += _sentences(summary)
+            shown[number].sentences += sentences_of(summary)
             shown[number].places.add(places.get(identity, (source, Tier.PRIVATE)))
     for review in reviews(access, [suggestion for suggestion in found if suggestion.pk in as_lines]):
         one = shown[review.suggestion.pk]
@@ -61,7 +61,7 @@ def show_suggestions(access: Access, found: Sequence[Suggestion]) -> list[ShownS
     return list(shown.values())
 
 
-def _sentences(summary: dict[str, Any]) -> Iterator[Sentence]:
+def sentences_of(summary: dict[str, Any]) -> Iterator[Sentence]:
     gone = {fact["id"]: fact for fact in summary["gone"]}
     for fact in summary["added"]:
         old = gone.pop(fact["id"], None)

@@ -196,7 +196,7 @@ def test_an_agents_page_has_what_it_read_and_wrote_and_undo(page, me, owner):
     page.goto(url)
     expect(page.locator("section", has_text="What it read")).to_contain_text("career/cv")
     wrote = page.locator("section", has_text="What it wrote")
-    expect(wrote).to_contain_text("Owns a yacht")
+    expect(wrote).to_contain_text("Remember Owns a yacht")
     expect(wrote).to_contain_text("1 suggestion")
     expect(wrote).not_to_contain_text("kite")
     check_page(page, "agent")
