@@ -76,8 +76,8 @@ def fuzz(name, target, *, seconds, findings):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="scripts/fuzz", description="Fuzzes the page grammar and each importer.")
-    parser.add_argument("names", nargs="*", metavar="TARGET", help="page, zip, export or a format; by default, all")
+    parser = argparse.ArgumentParser(prog="scripts/fuzz", description="Fuzzes the grammar, renderer and importers.")
+    parser.add_argument("names", nargs="*", metavar="TARGET", help="page, rendering, zip, export or a format")
     parser.add_argument("--seconds", type=int, default=20, help="for each target")
     arguments = parser.parse_args()
     targets = load_targets()

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from accounts.errors import Refusal
 from contexts import grammar
+from contexts.core.markdown import render_markdown
 from contexts.features.imports import uploads
 from contexts.features.imports.archive import open_archive
 from contexts.features.imports.plan import PlannedEntry, PlannedFact, PlannedPage
@@ -60,6 +61,10 @@ def edit_page(data):
         previous = edited
 
 
+def render_page(data):
+    render_markdown(data.decode(errors="replace"))
+
+
 def read_upload(data):
     with suppress(Refusal), open_archive(io.BytesIO(data), name="upload.zip") as archive:
         items = uploads.vault_in(archive).items() if uploads.is_vault(archive) else Reading(archive).items()
@@ -108,6 +113,7 @@ def _small_export():
 
 TARGETS = {
     "page": Target(edit_page, [path.read_bytes() for path in sorted(PAGES.glob("*/*.md"))]),
+    "rendering": Target(render_page, [b"\n", b"| a |\n|-|\n| b |", b"> [!tip] ==a==\n> - [x] [[b]] [c]\n\n[c]: d"]),
     "zip": Target(read_upload, [zipped({"笔记/a.md": "[[b]]", "in.zip": zipped({"b.md": "b"})})]),
     "export": one_file_of(_small_export()),
     **{name: one_file_of(fixture(name)) for name in FORMATS},

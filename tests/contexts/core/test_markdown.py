@@ -1,10 +1,12 @@
 from html.parser import HTMLParser
+from urllib.parse import unquote
 
 import pytest
-from hypothesis import given
+from django.utils.html import escape
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from contexts.core.markdown import Target, render_markdown
+from contexts.core.markdown import Target, limits, render_markdown
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -79,3 +81,111 @@ def test_headings_stay_below_the_pages_own():
 
 def test_table_cells_are_aligned_without_inline_style():
     assert '<td class="align-right">1</td>' in render_markdown("| n |\n|--:|\n| 1 |")
+
+
+def test_a_deep_list_and_what_follows_it_are_shown():
+    nested = "".join(f"{'  ' * level}- level {level}\n" for level in range(25))
+
+    html = render_markdown(nested + "\n## After\nClosing words")
+
+    assert html.count("<ul>") == 25
+    assert "<h2>After</h2>\n<p>Closing words</p>" in html
+
+
+MARKS = [
+    *(
+        "\n",
+        "\n\n",
+        " ",
+        "  ",
+        "    ",
+        "- ",
+        "> ",
+        "1. ",
+        "# ",
+        "|",
+        "|",
+        "\n|-|\n",
+        "\n-|-\n",
+        "*",
+        "**",
+        "~~",
+        "==",
+        "`",
+    ),
+    *("[", "]", "[[", "]]", "![", "]: ", "[^", "\n[a]: ", "[ ] ", "[!note] ", "\n``` ", "<", ">", "\\", "> " * 70),
+]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from([*MARKS, *["词"] * 8]), max_size=25))
+def test_no_word_is_ever_dropped(parts):
+    text = "".join(parts)
+
+    assert unquote(render_markdown(text, resolve_media=lambda file_id: None)).count("词") >= text.count("词")
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("| a |\n|---|\n| one | two |", "<td>one | two</td>"),
+        ("[todo]: tomorrow", "<p>[todo]: tomorrow</p>"),
+        ("Said so[^1]\n\n[^1]: 见日记", "<p>[^1]: 见日记</p>"),
+        ("```my plan\nrun\n```", "my plan\nrun"),
+        ("![a `b`](/media/file_1)", 'alt="a b"'),
+    ],
+)
+def test_what_markdown_would_hide_is_shown(text, shown):
+    assert shown in render_markdown(text)
+
+
+def test_a_definition_that_a_link_uses_is_not_repeated():
+    assert render_markdown("[Home][h]\n\n[h]: https://example.com").count("example.com") == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["> " * 100 + "<b>deep", f"[a]: /{'x' * 100_000}\n\n" + "[a] " * 100 + "<b>deep"],
+    ids=["nesting", "repeated address"],
+)
+def test_what_would_cost_too_much_is_plain_text_and_says_so(text):
+    html = render_markdown(text)
+
+    assert "shown as plain text" in html
+    assert escape(text) in html
+
+
+def test_so_is_what_takes_too_long(monkeypatch):
+    monkeypatch.setattr(limits, "CPU_SECONDS", -1)
+
+    assert '<p class="plain-text">**slow**</p>' in render_markdown("**slow**")
+
+
+def test_a_very_long_paragraph_is_plain_and_the_rest_is_formatted():
+    paragraph = "*a* <b>" * limits.LONGEST_PARAGRAPH
+
+    html = render_markdown(f"**Short**\n\n{paragraph}")
+
+    assert "shown as plain text" in html
+    assert "<strong>Short</strong>" in html
+    assert escape(paragraph) in html
+
+
+def test_task_boxes_say_whether_they_are_done():
+    html = render_markdown("- [ ] Pack\n- [x] Book\n- [link](/a)\n\n[x] alone")
+
+    assert 'aria-label="Not done"></span>Pack' in html
+    assert 'aria-label="Done"></span>Book' in html
+    assert html.count('class="task"') == 2
+
+
+def test_a_callout_has_its_title_or_else_its_type():
+    html = render_markdown("> [!WARNING]- Nuts *and* seeds\n> Never.\n\n> [!recipe]\n> Boil.")
+
+    assert '"callout warn">\n<p class="callout-title">Nuts <em>and</em> seeds</p>\n<p>Never.</p>' in html
+    assert '"callout info">\n<p class="callout-title">Recipe</p>\n<p>Boil.</p>' in html
+
+
+def test_highlights_are_marked_and_comparisons_are_not():
+    assert render_markdown("==a **b**== 很==重要==") == "<p><mark>a <strong>b</strong></mark> 很<mark>重要</mark></p>\n"
+    assert "<mark>" not in render_markdown("x==1 and y==2, a == b == c, `==code==`")
