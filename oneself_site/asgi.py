@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 from typing import cast
 
 from django.core.asgi import get_asgi_application
@@ -20,6 +21,8 @@ def build_application() -> ASGIApp:
 
     # What is loaded by now stays for good, and each full collection would stop a request to walk all of it.
     gc.freeze()
+    # A request gives up the interpreter's lock dozens of times. Beside a busy thread, it would wait 5 ms each time.
+    sys.setswitchinterval(0.0005)
     warm_up()
     return front_door(keep_origins_apart(McpEndpoint(django_application)))
 

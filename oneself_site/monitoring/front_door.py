@@ -13,7 +13,7 @@ from django.utils.regex_helper import normalize
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from mcp_gateway.endpoint import MCP_PATH
-from oneself_site.body_limit import limit_bodies
+from oneself_site.fair_share.middleware import PROBES, FairShare
 from oneself_site.monitoring import metrics
 from oneself_site.monitoring.logs import request_id
 
@@ -22,13 +22,12 @@ logger = logging.getLogger(__name__)
 Application = Callable[[Any, Any, Any], Awaitable[None]]
 
 METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
-PROBES = {"/healthz", "/readyz", "/metrics"}
 CLIENT_LEFT = 499
 
 
 def front_door(application: Application) -> Application:
-    """Finds the real client behind trusted proxies, caps the body, and gives the request an id and a log line."""
-    limited = limit_bodies(application)
+    """Finds the real client behind trusted proxies, and gives the request an id, its turn and a log line."""
+    limited = FairShare(application)
 
     async def observed(scope: Any, receive: Any, send: Any) -> None:
         if scope["type"] != "http":

@@ -30,17 +30,25 @@ from tests.cast import make_user
 from tests.contexts.features.vault.lives import exported, in_storage
 from tests.drill.traffic import Traffic
 from tests.support.live import serving
+from tests.support.operating import paused
+from tests.support.pgbouncer import pgbouncer
 from tests.support.s3 import S3Server, storage_at
 
-CATCH_UP_SECONDS = 240
+CATCH_UP_SECONDS = 60
+ANSWER_SECONDS = 15
+READYZ_SECONDS = 5
+# Longer than the vault's job is delayed, so that a worker starts one during the pause.
+REDIS_PAUSE_SECONDS = 7
 WEB_KILLED = "kill a web process"
 POSTGRES_CRASHED = "crash PostgreSQL and restart it"
+POSTGRES_PAUSED = "pause PostgreSQL"
 S3_STOPPED = "stop S3"
+S3_PAUSED = "pause S3"
 
 
 @pytest.fixture
 def instance(binaries, model, django_db_blocker, tmp_path):
-    """Two web processes, two workers and a scheduler, which know the three services only by their URLs."""
+    """Two web processes behind PgBouncer, two workers and a scheduler, which know the services only by URL."""
     layout = Layout(settings.ONESELF_DATA_DIR)
     with ExitStack() as stack:
         stack.enter_context(claimed(layout))
@@ -54,13 +62,18 @@ def instance(binaries, model, django_db_blocker, tmp_path):
         stack.callback(disconnect)
         call_command("migrate", verbosity=0)
         environment = {
-            "DATABASE_URL": layout.database_url(),
             "REDIS_URL": layout.redis_url(),
             "ONESELF_STORAGE_URL": stack.enter_context(storage_at(parts.s3.url)),
             "ONESELF_CALLS_PER_MINUTE": "100000",
         }
-        parts.first = stack.enter_context(serving(layout, workers=1, scheduler=True, **environment))
-        parts.second = stack.enter_context(serving(layout, workers=1, ONESELF_ORIGIN=parts.first.url, **environment))
+        pooled = environment | {"DATABASE_URL": stack.enter_context(pgbouncer(layout, pool_size=5))}
+        parts.first = stack.enter_context(serving(layout, **pooled))
+        parts.second = stack.enter_context(serving(layout, ONESELF_ORIGIN=parts.first.url, **pooled))
+        direct = environment | {"DATABASE_URL": layout.database_url(), "ONESELF_ORIGIN": parts.first.url}
+        # With one thread, a single message that is never acknowledged would stop a worker.
+        parts.background = stack.enter_context(
+            serving(layout, servers=0, workers=2, worker_threads=1, scheduler=True, **direct)
+        )
         parts.s3.start()
         yield parts
 
@@ -81,7 +94,8 @@ def break_each_part(parts, traffic, binaries):
         yield
         traffic.await_writes()
         seen = Counter(failure.how for failure in traffic.failures[failures:])
-        say(f"{name:<34}{time.monotonic() - started:4.0f} s  failed calls: {dict(seen) or 'none'}")
+        slowest = f"slowest call {traffic.slowest_call[name]:4.1f} s, /readyz {traffic.slowest_probe[name]:3.1f} s"
+        say(f"{name:<34}{time.monotonic() - started:4.0f} s  {slowest}, failed calls: {dict(seen) or 'none'}")
 
     with stage("warm up"):
         pass
@@ -89,18 +103,25 @@ def break_each_part(parts, traffic, binaries):
         parts.first.servers[0].kill()
         parts.first.servers[0].start()
     with stage("kill a worker, for good"):
-        parts.second.workers[0].kill()
+        parts.background.workers[0].kill()
     with stage(POSTGRES_CRASHED):
         parts.postgres.process.send_signal(signal.SIGQUIT)
         parts.postgres.wait_or_kill(seconds=10)
         traffic.await_failures(20)
         parts.postgres = start_postgres(parts.layout, binaries=binaries)
+    with stage(POSTGRES_PAUSED), paused(parts.postgres.process.pid):
+        traffic.await_failures(20)
     with stage("flush Redis"), redis.from_url(parts.layout.redis_url()) as broker:
         broker.flushall()
     with stage("stop Redis"):
         parts.redis.kill()
         traffic.await_writes()
         parts.redis = start_redis(parts.layout, binaries=binaries)
+    with stage("pause Redis"), paused(parts.redis.process.pid):
+        time.sleep(REDIS_PAUSE_SECONDS)
+        traffic.await_writes(1)
+    with stage(S3_PAUSED), paused(parts.s3.pid):
+        traffic.await_failures(1, of="file_upload")
     with stage(S3_STOPPED):
         parts.s3.stop()
         traffic.await_failures(2)
@@ -113,7 +134,10 @@ def is_excused(failure, parts):
         return (failure.how, failure.url) == ("cut off", parts.first.url)
     if failure.stage == S3_STOPPED:
         return (failure.how, failure.operation) == ("unavailable", "file_upload")
-    return (failure.how, failure.stage) == ("unavailable", POSTGRES_CRASHED)
+    if failure.stage == S3_PAUSED:
+        # The account's other writes wait behind the upload.
+        return failure.how == "busy" or (failure.how, failure.operation) == ("unavailable", "file_upload")
+    return failure.how == "unavailable" and failure.stage in (POSTGRES_CRASHED, POSTGRES_PAUSED)
 
 
 def await_background_work(owner):
@@ -146,6 +170,11 @@ def test_no_fault_loses_or_repeats_a_write(instance, binaries):
     await_background_work(owner)
 
     assert [failure for failure in traffic.failures if not is_excused(failure, instance)] == []
+    # A call to the killed process waits in the listening socket until that process has started again.
+    del traffic.slowest_call[WEB_KILLED], traffic.slowest_probe[WEB_KILLED]
+    assert max(traffic.slowest_call.values()) < ANSWER_SECONDS
+    assert max(traffic.slowest_probe.values()) < READYZ_SECONDS
+    assert 503 in traffic.readiness[POSTGRES_PAUSED]
     assert {operation: sorted(marks) for operation, marks in stored_marks(owner).items()} == traffic.acknowledged
 
     marks = [mark for marks in traffic.acknowledged.values() for mark in marks]

@@ -40,14 +40,14 @@ class Live:
 
 
 @contextmanager
-def serving(layout, *, servers=1, workers=0, scheduler=False, **environment):
+def serving(layout, *, servers=1, workers=0, worker_threads=3, scheduler=False, **environment):
     """Runs `servers` web processes behind one port, and `workers` workers that take every queue."""
     with socket.create_server(("127.0.0.1", 0), backlog=512) as listener:
         url = f"http://localhost:{listener.getsockname()[1]}"
         defaults = {"ONESELF_ORIGIN": url, "REDIS_URL": layout.redis_url(number=next(_redis_numbers))}
         live = Live(url, {**os.environ, "PYTHONPATH": str(CHECKOUT), **defaults, **environment})
         live.servers = [_server(layout, live, listener) for _ in range(servers)]
-        live.workers = [_worker(layout, live) for _ in range(workers)]
+        live.workers = [_worker(layout, live, worker_threads) for _ in range(workers)]
         live.schedulers = [_child(layout, live, "scheduler", ["oneself_site", "scheduler"])] if scheduler else []
         try:
             for child in live.children:
@@ -82,8 +82,8 @@ def _server(layout, live, listener):
     return _child(layout, live, "web", arguments, pass_fds=[descriptor])
 
 
-def _worker(layout, live):
-    return _child(layout, live, "worker", ["oneself_site", "worker", *QUEUES, "--threads=3"])
+def _worker(layout, live, threads):
+    return _child(layout, live, "worker", ["oneself_site", "worker", *QUEUES, f"--threads={threads}"])
 
 
 def _child(layout, live, kind, arguments, **popen_options):

@@ -4,7 +4,9 @@ import os
 import secrets
 import subprocess
 import sys
+from contextlib import contextmanager, suppress
 
+import psutil
 import psycopg
 import pytest
 
@@ -26,6 +28,23 @@ def oneself(*arguments, stdin="", **environment):
     return subprocess.run(
         command, env=os.environ | environment, input=stdin, capture_output=True, text=True, timeout=180
     )
+
+
+@contextmanager
+def paused(pid):
+    """Stops a process and its children with SIGSTOP, so that they hang rather than refuse."""
+    processes = [psutil.Process(pid)]
+    processes[0].suspend()
+    try:
+        processes += processes[0].children(recursive=True)
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.suspend()
+        yield
+    finally:
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.resume()
 
 
 @pytest.fixture

@@ -59,6 +59,10 @@ class S3Server:
             config=Config(retries={"total_max_attempts": 1}),
         )
 
+    @property
+    def pid(self):
+        return self._gateway.process.pid
+
     def url_of(self, prefix):
         return self._address.format(prefix)
 

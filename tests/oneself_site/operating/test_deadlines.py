@@ -1,6 +1,7 @@
-"""The fault drill pauses whole services. These are the waits that it does not reach."""
+"""The waits that the fault drill does not reach."""
 
 import socket
+import time
 from contextlib import contextmanager
 
 import psycopg
@@ -10,6 +11,8 @@ from django.db import OperationalError, connection
 from accounts import deadlines, object_storage, prepared
 from accounts.errors import Unavailable
 from oneself_site.database import watchdog
+from tests.agents import RestAgent, grant_key
+from tests.support.operating import paused
 from tests.support.s3 import storage_at
 
 
@@ -58,3 +61,19 @@ def test_storage_that_hangs_is_unavailable_and_then_not_waited_for(impatient, mo
             silent.accept()[0].close()
         with pytest.raises(BlockingIOError):
             silent.accept()
+
+
+def test_a_direct_database_that_hangs_is_reported_and_recovers(services, http, owner):
+    postmaster = int((services.postgres / "postmaster.pid").read_text().split()[0])
+    agent = RestAgent(http, grant_key(owner, "*:write")[1])
+    assert agent.remember(statement="Likes tea")["status"] == "saved"
+
+    with paused(postmaster):
+        assert http.get("/readyz").status_code == 503
+        assert agent.remember(statement="Likes coffee")["error"] == "unavailable"
+
+    for _attempt in range(100):
+        if http.get("/readyz").status_code == 200:
+            break
+        time.sleep(0.2)
+    assert agent.remember(statement="Likes coffee")["status"] == "saved"
