@@ -24,7 +24,7 @@ from accounts.errors import Unavailable
 from accounts.models import Job
 from accounts.old_job_names import OLD_JOB_NAMES
 
-RESEND_AFTER = timedelta(seconds=30)
+RESEND_AFTER = timedelta(seconds=15)
 LONGEST_BACKOFF = timedelta(minutes=15)
 # A job that is due later than this is left to the sweep.
 LONGEST_COUNTDOWN = timedelta(seconds=10)

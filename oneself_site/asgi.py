@@ -1,8 +1,10 @@
 import gc
 import os
 import sys
+from importlib import import_module
 from typing import cast
 
+from django.conf import settings
 from django.core.asgi import get_asgi_application
 from starlette.types import ASGIApp
 
@@ -19,6 +21,8 @@ def build_application() -> ASGIApp:
     from oneself_site.monitoring.front_door import front_door
     from publicsite.sites.origin import keep_origins_apart
 
+    # Django would import the views during the first request, which holds its account's turn meanwhile.
+    import_module(settings.ROOT_URLCONF)
     # What is loaded by now stays for good, and each full collection would stop a request to walk all of it.
     gc.freeze()
     # A request gives up the interpreter's lock dozens of times. Beside a busy thread, it would wait 5 ms each time.

@@ -71,7 +71,11 @@ def _take(pool: ConnectionPool[Connection], conn_params: dict[str, Any]) -> Conn
         return pool.getconn(timeout=FIRST_POOL_WAIT_SECONDS)
     except PoolTimeout:
         # A busy server is worth waiting for. One that is down raises here, with the real reason.
-        psycopg.connect(**conn_params).close()
+        try:
+            psycopg.connect(**conn_params).close()
+        except psycopg.errors.ConnectionTimeout:
+            watchdog.report_hang()
+            raise
         return pool.getconn()
 
 

@@ -57,6 +57,10 @@ class Watchdog:
                 self._thread = threading.Thread(target=self._watch, args=[conn_params], name="watchdog", daemon=True)
                 self._thread.start()
 
+    def report_hang(self) -> None:
+        """New connections then fail at once, until the watchdog finds that the server answers again."""
+        self.server_hangs = bool(deadlines.current.statement)
+
     def _watch(self, conn_params: dict[str, Any]) -> NoReturn:
         while True:
             time.sleep(CHECK_EVERY_SECONDS)

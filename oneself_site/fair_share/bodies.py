@@ -26,6 +26,9 @@ class Body:
 
     async def receive(self, request: Request, *, reserve: Callable[[int], None]) -> None:
         """`reserve` is told the size, first as declared and then as it grows, and may refuse it."""
+        reserve(0)
+        if not has_body(request):
+            return
         limit = await _limit_for(request)
         declared = int(request.headers.get("content-length", 0))
         chunks = request.stream()
@@ -52,6 +55,11 @@ class Body:
     def next_message(self) -> Message:
         chunk = self._file.read(SMALL_BYTES)
         return {"type": "http.request", "body": chunk, "more_body": self._file.tell() < self.size}
+
+
+def has_body(request: Request) -> bool:
+    declared = "content-length" in request.headers or "transfer-encoding" in request.headers
+    return declared or request.method not in ("GET", "HEAD")
 
 
 async def _limit_for(request: Request) -> int:

@@ -21,7 +21,7 @@ from accounts.errors import RateLimited, Refusal
 from agent_api import API_ROOT
 from agent_api.table import OPERATIONS
 from mcp_gateway.endpoint import MCP_PATH
-from oneself_site.fair_share.bodies import SILENCE_SECONDS, SMALL_BYTES, Body
+from oneself_site.fair_share.bodies import SILENCE_SECONDS, SMALL_BYTES, Body, has_body
 from oneself_site.fair_share.callers import ANONYMOUS, share_name
 from oneself_site.fair_share.turns import NoTurn, Queue
 
@@ -102,7 +102,9 @@ class FairShare:
                 return message
             # A view's thread cannot be stopped, so it keeps its turn even if the client hangs up.
             await is_answering.wait()
-            return await request.receive()
+            while (message := await request.receive())["type"] != "http.disconnect":
+                pass
+            return message
 
         async def send_in_time(message: Message) -> None:
             is_answering.set()
@@ -117,8 +119,7 @@ class FairShare:
 
 def _needs_no_turn(request: Request) -> bool:
     path = request.scope["path"]
-    has_body = "content-length" in request.headers or "transfer-encoding" in request.headers
-    return not has_body and (path in PROBES or path.startswith(str(settings.STATIC_URL)))
+    return not has_body(request) and (path in PROBES or path.startswith(str(settings.STATIC_URL)))
 
 
 def _is_read(request: Request, body: Body) -> bool:

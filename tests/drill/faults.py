@@ -130,13 +130,13 @@ def break_each_part(parts, traffic, binaries):
 
 
 def is_excused(failure, parts):
+    if failure.how == "busy":
+        # It waited behind a call of the same account that the fault held up.
+        return failure.stage in (WEB_KILLED, POSTGRES_CRASHED, POSTGRES_PAUSED, S3_PAUSED)
     if failure.stage == WEB_KILLED:
         return (failure.how, failure.url) == ("cut off", parts.first.url)
-    if failure.stage == S3_STOPPED:
+    if failure.stage in (S3_STOPPED, S3_PAUSED):
         return (failure.how, failure.operation) == ("unavailable", "file_upload")
-    if failure.stage == S3_PAUSED:
-        # The account's other writes wait behind the upload.
-        return failure.how == "busy" or (failure.how, failure.operation) == ("unavailable", "file_upload")
     return failure.how == "unavailable" and failure.stage in (POSTGRES_CRASHED, POSTGRES_PAUSED)
 
 
