@@ -1,5 +1,6 @@
 """Gives vectors to the passages that lack one from the current model, and labels to facts."""
 
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,10 @@ from contexts.search.probes import wait_for_probes
 from contexts.search.sql import half_vector
 
 BATCH = 64
+# Other owners wait for a batch, and the time that it takes depends on its length.
+BATCH_CHARACTERS = 12_000
+
+_Wording = tuple[int, str, str, str, str]
 
 
 def lacks_vector() -> Q:
@@ -43,7 +48,7 @@ def embed_backlog(owner_id: int, _key: str) -> None:
         return
     with owner_scope(owner_id):
         records = np.frombuffer(b"".join(_waiting(owner_id, model=encoder.name, limit=BATCH)), ATTRIBUTES)
-        passages = _wording(owner_id, records["item"].tolist(), records["passage"].tolist())
+        passages = _one_batch(_wording(owner_id, records["item"].tolist(), records["passage"].tolist()))
     if not passages:
         return
     # Without the probes, facts would stay in the backlog and be embedded again and again.
@@ -61,8 +66,14 @@ def embed_backlog(owner_id: int, _key: str) -> None:
         # The account's lock comes first, as in every write, so that the two cannot deadlock.
         list(Usage.objects.select_for_update().filter(owner_id=owner_id).values_list("pk"))
         storage.write(storage.EMBED, rows)
-        if len(records) == BATCH:
+        if len(records) == BATCH or len(passages) < len(records):
             embed_backlog.enqueue(owner_id)
+
+
+def _one_batch(passages: list[_Wording]) -> list[_Wording]:
+    newest = sorted(passages, reverse=True)
+    lengths = accumulate(len(text) for *_, text in newest)
+    return newest[: 1 + sum(length < BATCH_CHARACTERS for length in lengths)]
 
 
 def queue_every_backlog() -> None:
@@ -82,6 +93,6 @@ def _waiting(owner_id: int, *, model: str) -> QuerySet[Signature, bytes | memory
 
 
 @compiled
-def _wording(owner_id: int, item_keys: list[int], ids: list[int]) -> QuerySet[Passage, tuple[int, str, str, str, str]]:
+def _wording(owner_id: int, item_keys: list[int], ids: list[int]) -> QuerySet[Passage, _Wording]:
     passages = Passage.objects.filter(owner_id=owner_id, item_key__any=item_keys, id__any=ids)
     return passages.values_list("id", "kind", "title", "heading", "text")

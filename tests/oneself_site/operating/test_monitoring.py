@@ -82,7 +82,7 @@ def test_a_peer_that_is_no_trusted_proxy_cannot_choose_its_address(settings):
         seen.append(scope["client"][0])
 
     for peer in ("10.1.2.3", "192.0.2.9"):
-        scope = {"type": "http", "method": "GET", "path": "/mcp", "client": (peer, 1)}
+        scope = {"type": "http", "method": "GET", "path": "/healthz", "client": (peer, 1)}
         async_to_sync(front_door(application))(scope | {"headers": [(b"x-forwarded-for", b"203.0.113.7")]}, None, None)
     assert seen == ["203.0.113.7", "192.0.2.9"]
 
