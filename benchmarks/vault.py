@@ -21,6 +21,7 @@ def measure(owner_id: int, *, pages: int, versions: int) -> None:
     from contexts.features.vault.services.export import export_chunks
     from contexts.features.vault.services.mirror import update_mirror
     from contexts.features.vault.services.rebuild import rebuild
+    from contexts.features.vault.writer import STEPS_A_FILE
     from contexts.kinds.pages.services.pages import put_page
 
     owner = User.objects.get(pk=owner_id)
@@ -47,7 +48,7 @@ def measure(owner_id: int, *, pages: int, versions: int) -> None:
     update_mirror.handler(owner_id, "")
     write(["busy"])
     timed(f"mirror one write to a page with {versions:,} versions", lambda: update_mirror.handler(owner_id, ""))
-    assert len(object_storage.contents(layout.vault_folder(owner))) == 2 * pages + versions + 3
+    assert len(object_storage.contents(layout.vault_folder(owner))) == 3 * pages + versions // STEPS_A_FILE + 4
     timed("export", lambda: sum(map(len, export_chunks(owner))))
     with owner_scope(owner_id):
         User.objects.filter(pk=owner_id).delete()

@@ -5,6 +5,7 @@ Facts are followed by their identity. All else in a change is merged in reverse 
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -126,10 +127,10 @@ def _without_run(run: _Run, span: Edit, state: State | None, plan: ItemPlan) -> 
         return span.before
     if not run.beyond_facts:
         return state
-    try:
-        return _without(span, state)
-    except MergeConflict:
-        pass
+    # A run that ends in a deletion, on an item that has been restored since, says nothing as a whole.
+    if span.after is not None:
+        with suppress(MergeConflict):
+            return _without(span, state)
     for start in range(0, len(run.beyond_facts), _RUNS_AT_ONCE):
         some = run.beyond_facts[start : start + _RUNS_AT_ONCE]
         for change, step in zip(some, _spans([[change] for change in some]), strict=True):
@@ -144,13 +145,15 @@ def _without(edit: Edit, state: State | None) -> State | None:
     before, after = edit.before, edit.after
     if state == after:
         return before
-    if before is None and after is not None and state is not None:
+    if after is None:
+        return state
+    if state is None and (before is not None or edit.kind is PAGE):
+        raise MergeConflict(_("It is in the trash, and the change returns if it is restored."))
+    if before is None and state is not None:
         # Others have since written in the item that this edit made. It stays, with only their words.
         before = edit.kind.empty
     if edit.kind is PAGE and None not in (before, after, state):
         before, after = _without_facts(before), _without_facts(after)
-    if state is None and before is not None and after is not None and before != after:
-        raise MergeConflict(_("It is in the trash, and the change returns if it is restored."))
     return edit.kind.merge(base=after, ours=state, theirs=before)
 
 

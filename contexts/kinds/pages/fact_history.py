@@ -31,6 +31,11 @@ class Step:
     # The text of each added fact, by its id.
     texts: dict[str, str]
 
+    @property
+    def is_import(self) -> bool:
+        """An import starts the page afresh, after the history that it brought along."""
+        return self.change.before is None and self.change.action == "import"
+
 
 def step_of(change: Any, old_text: str, new_text: str) -> Step:
     """A page that does not exist, or is in the trash, has the empty text."""
@@ -41,7 +46,7 @@ def step_of(change: Any, old_text: str, new_text: str) -> Step:
 
 def record_steps(model: Any, owner: Any, steps: Sequence[Step]) -> list[Any]:
     """Open and close the `FactVersion` rows for these steps, oldest first. Returns the new rows."""
-    if not any(step.gone or step.added for step in steps):
+    if not any(step.gone or step.added or step.is_import for step in steps):
         return []
     ledger = _Ledger(model, owner, _related_versions(model, owner, steps))
     for _batch, commit in groupby(steps, lambda step: step.change.batch):
@@ -58,7 +63,7 @@ def _related_versions(model: Any, owner: Any, steps: Sequence[Step]) -> list[Any
     ids = {id for fact in facts for id in (fact.id, fact.was) if id}
     related = Q(page__in={step.change.identity for step in steps}, short_id__in=ids)
     related |= Q(claim__in={claim_of_fact(owner, fact) for step in steps for fact in step.added})
-    related |= Q(page__in=[step.change.identity for step in steps if step.change.before is None])
+    related |= Q(page__in=[step.change.identity for step in steps if step.is_import])
     versions = model.objects.filter(owner_id=owner.pk)
     found = {version.pk: version for version in versions.filter(related)}
     if removed := {version.fact for version in found.values() if version.removed_by_id}:
@@ -85,8 +90,7 @@ class _Ledger:
         removed: dict[tuple[Any, ...], Any] = {}
         for step in steps:
             page = step.change.identity
-            if step.change.before is None:
-                # An import starts the page afresh, after the history that it brought along.
+            if step.is_import:
                 for version in list(self._open[page].values()):
                     removed["id", page, version.short_id] = self._close(version, step)
             for fact in step.gone:

@@ -12,8 +12,10 @@ from django.views.decorators.http import require_POST
 
 from accounts.errors import Refusal
 from accounts.pagination import paginate
+from accounts.quotas import lock_account
 from contexts.core.access import Access
 from contexts.kinds.choices.forms import ThresholdsForm
+from contexts.kinds.choices.kind import ChoiceKind
 from contexts.kinds.choices.models import Question, thresholds_of
 from contexts.kinds.choices.services.answers import get_question, record_choice
 from contexts.kinds.choices.services.preferences import (
@@ -29,6 +31,7 @@ from contexts.kinds.choices.visibility import get_choice, open_questions, visibl
 from contexts.web.choices.forms import OWN_WORDS, AnswerForm, RulesForm
 from contexts.web.decorators import owner_view, redirect_back
 from contexts.web.last_step import undoable
+from contexts.web.versions import is_stale, require_shown
 
 WAITING_SHOWN = 5
 WORDINGS_SHOWN = 50
@@ -60,15 +63,22 @@ def preferences(request: HttpRequest, access: Access) -> HttpResponseBase:
 @owner_view
 def choice(request: HttpRequest, access: Access, id: str) -> HttpResponseBase:
     """One choice. Posting here changes its answer."""
+    if request.method == "POST":
+        lock_account(access.owner)
     row = get_choice(access, id)
     given = row.state.answer
     initial = {"picked": OWN_WORDS, "own_words": given.choice} if given.own_words else {"picked": given.choice}
     form = AnswerForm(request.POST or None, options=row.state.options, initial={**initial, "note": given.note})
+    version = ChoiceKind().version(row.stored)
+    if is_stale(request, version):
+        changed = _("The answer has changed to “%(answer)s” since you opened this. Save again to replace it.")
+        form.add_error(None, changed % {"answer": given.choice})
     if _submit(form, change_answer, access, id):
         messages.success(request, _("Saved."))
         return redirect("choices:choice", id)
     context = {
         "choice": row,
+        "version": version,
         "form": form,
         "rules_form": RulesForm(initial={"always_ask": row.state.always_ask, "tier": row.state.tier}),
         "wordings": list(learned_wordings(access, row)[:WORDINGS_SHOWN]),
@@ -92,6 +102,8 @@ def rules(request: HttpRequest, access: Access, id: str) -> HttpResponseBase:
 @require_POST
 @owner_view
 def forget(request: HttpRequest, access: Access, id: str) -> HttpResponseBase:
+    lock_account(access.owner)
+    require_shown(request, ChoiceKind().version(get_choice(access, id).stored))
     forget_choice(access, id=id)
     messages.success(request, _("Forgotten. Agents will ask you again."))
     return redirect("choices:list")

@@ -6,6 +6,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.errors import NotFound
 from accounts.pagination import paginate
+from accounts.quotas import lock_account
 from contexts.changes.diff import diff_lines, diff_of
 from contexts.changes.selectors.history import edit_of, edits_of
 from contexts.core.access import Access
@@ -16,6 +17,7 @@ from contexts.kinds.pages.selectors.history import find_version, history_of
 from contexts.kinds.pages.services.history import restore_from_trash, revert_version
 from contexts.web.decorators import owner_view
 from contexts.web.pages.views.page import page_or_trashed
+from contexts.web.versions import require_shown
 
 MOST_DIFF_LINES = 60
 
@@ -56,6 +58,8 @@ def version(request: HttpRequest, access: Access, *, source: str, slug: str, has
 @require_POST
 @owner_view
 def revert(request: HttpRequest, access: Access, *, source: str, slug: str, hash: str) -> HttpResponse:
+    lock_account(access.owner)
+    require_shown(request, page_or_trashed(access, source, slug).hash)
     revert_version(access, source=source, slug=slug, hash=hash)
     messages.success(request, _("The page is back as it was. The version that this replaced is in its history."))
     return redirect(PAGE.path(page_id(source, slug)))

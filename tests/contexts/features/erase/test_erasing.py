@@ -2,10 +2,8 @@ import secrets
 from urllib.parse import urlencode
 
 import pytest
-from django.db import connection
 from django.urls import reverse
 
-from accounts import object_storage
 from accounts.errors import Forbidden
 from accounts.models import Usage
 from accounts.quotas import recount
@@ -15,6 +13,7 @@ from contexts.features.erase.services.items import erase_item
 from contexts.kinds.pages.services.fact_review import move_fact
 from contexts.kinds.pages.services.moves import move_page
 from tests.agents import agent_for
+from tests.contexts.features.erase.places import places_of
 
 FACTS = {"source": "profile", "slug": "facts"}
 
@@ -30,14 +29,7 @@ def places(owner, run_jobs):
 
     def find(words):
         run_jobs(owner)
-        found = set()
-        with owner_scope(owner.pk), connection.cursor() as cursor:
-            for table in connection.introspection.table_names():
-                cursor.execute(f'SELECT 1 FROM "{table}" AS t WHERE strpos(t::text, %s) > 0 LIMIT 1', [words])
-                found |= {table} if cursor.fetchone() else set()
-        folder = object_storage.folder_of(owner)
-        stored = (object_storage.get(f"{folder}/{name}") or b"" for name in object_storage.contents(folder))
-        return found | ({"storage"} if any(words.encode() in data for data in stored) else set())
+        return places_of(owner, words)
 
     return find
 
