@@ -1,7 +1,7 @@
 """What each hook adds to the conversation. Both read through `run`, so each leaves a receipt, which has no prompt."""
 
 import json
-from typing import Any
+from typing import cast
 
 from agent_api.hooks.clients import MAX_REPLY_BYTES, START_EVENT, Client
 from agent_api.hooks.events import Event
@@ -12,7 +12,8 @@ from agent_api.operation import Operation
 from agent_api.table import OPERATIONS
 from contexts.core.access import Access
 from contexts.core.tokens import count_tokens
-from contexts.features.briefing.prompts import relevant_facts
+from contexts.features.briefing.prompts import RelevantFacts, relevant_facts
+from contexts.features.briefing.selectors import Briefing
 
 MAX_PROMPT_TOKENS = 400
 # The most that `count_tokens` lets one token stand for.
@@ -37,7 +38,7 @@ def _start(access: Access, client: Client, session: Session, *, source: str | No
     advice = _when_to_write(access)
     room = MAX_REPLY_BYTES - len(advice.encode())
     budget = (room - len(EMPTY_FRAME)) // BYTES_PER_TOKEN
-    briefing: Any = run(access, OPERATIONS["who_am_i"], {"budget_tokens": budget})
+    briefing = cast(Briefing, run(access, OPERATIONS["who_am_i"], {"budget_tokens": budget}))
     session.clear()
     if source not in client.drops_reply_after:
         session.add(briefing.disclosed())
@@ -57,9 +58,8 @@ def _when_to_write(access: Access) -> str:
 
 def _prompt(access: Access, session: Session, *, query: str) -> str:
     budget = MAX_PROMPT_TOKENS - count_tokens(EMPTY_FRAME)
-    facts: Any = run(
-        access, _RELEVANT_FACTS, {"prompt": query, "exclude": list(session.sent_ids()), "budget_tokens": budget}
-    )
+    arguments = {"prompt": query, "exclude": list(session.sent_ids()), "budget_tokens": budget}
+    facts = cast(RelevantFacts, run(access, _RELEVANT_FACTS, arguments))
     if not facts.markdown:
         return ""
     session.add(facts.disclosed())

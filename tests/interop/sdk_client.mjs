@@ -36,6 +36,9 @@ async function whoAmI(answer) {
     await client.connect(transport);
     await client.listTools();
     const { structuredContent } = await client.callTool({ name: "who_am_i", arguments: {} });
+    // The SDK checks an error against the tool's output schema too, and throws if it does not fit.
+    const missing = await client.callTool({ name: "get_page", arguments: { source: "profile", slug: "nope" } });
+    if (missing.structuredContent.error !== "not_found") throw new Error("A missing page was not reported.");
     return { ...structuredContent, revision: transport.protocolVersion, refresh_token: kept.tokens.refresh_token };
   } catch (error) {
     return { error: String(error), page: kept.page };
