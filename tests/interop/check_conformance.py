@@ -16,8 +16,13 @@ SCENARIOS = {
     OLD: [*IN_BOTH, "server-initialize", "server-session-lifecycle", "ping"],
     NEW: [*IN_BOTH, "server-stateless", "caching", "http-header-validation", "sep-2164-resource-not-found"],
 }
-# Two checks of server-stateless that call the fixture tool test_missing_capability.
-NEED_A_FIXTURE = {"sep-2575-server-rejects-undeclared-capability", "sep-2575-missing-capability-http-400"}
+# Checks of server-stateless that call a fixture tool, and report "not testable" when it is unknown.
+NEED_A_FIXTURE = {
+    "sep-2575-server-rejects-undeclared-capability",
+    "sep-2575-missing-capability-http-400",
+    "sep-2575-http-server-no-independent-requests-on-stream",
+    "sep-2575-server-no-log-without-loglevel",
+}
 
 
 def failures_in(folder):

@@ -135,7 +135,7 @@ def _filtered(access: Access, *, source: str | None, type: str | None) -> QueryS
 
 
 def _listed(access: Access, pages: QuerySet[Page], limit: int, cursor: str | None) -> Pages:
-    rows = pages.defer("markdown", "prose").annotate(length=Length("markdown"))
+    rows: QuerySet[Any] = pages.defer("markdown", "prose").annotate(length=Length("markdown"))
     found, next_cursor = one_page_of(rows, limit=limit, cursor=cursor)
     summaries = [
         PageSummary(
