@@ -10,11 +10,12 @@ import time
 
 import django
 
-SMALL_BYTES, GROWTH = 10_000, 10
-MOST_TIME_RATIO = 30
+# Large enough that caches no longer flatter the first run.
+SIZE, GROWTH = 60_000, 4
+MOST_TIME_RATIO = 2 * GROWTH
 # Below this, a ratio is noise.
-NOTICEABLE_SECONDS = 0.3
-LONGEST_SECONDS = 10
+NOTICEABLE_SECONDS = 0.1
+LONGEST_SECONDS = 60
 MOST_MEGABYTES = 200
 PIECES = [
     *"\n\n\n  \t*_~=`[]()<>!|\\&#-:\"'%aa词{},",
@@ -57,11 +58,11 @@ def peak_megabytes():
 
 def fault_of(run, shape):
     memory = peak_megabytes()
-    large = seconds_for(run, shape, SMALL_BYTES * GROWTH)
+    small = seconds_for(run, shape, SIZE)
     if (grown := peak_megabytes() - memory) > MOST_MEGABYTES:
         return f"{grown:.0f} MB"
-    if large > NOTICEABLE_SECONDS and large >= MOST_TIME_RATIO * (small := seconds_for(run, shape, SMALL_BYTES)):
-        return f"{small:.3f} s, then {large:.2f} s for {GROWTH} times the size"
+    if small > NOTICEABLE_SECONDS and (large := seconds_for(run, shape, SIZE * GROWTH)) >= MOST_TIME_RATIO * small:
+        return f"{small:.2f} s, then {large:.2f} s for {GROWTH} times the size"
     return None
 
 

@@ -78,3 +78,17 @@ def test_a_restored_draft_keeps_its_source(page, me):
 
     expect(page.get_by_text("The page is saved.")).to_be_visible()
     assert [one["source"] for one in me.list_pages()["pages"]] == ["health"]
+
+
+def test_task_boxes_callouts_and_highlights_are_shown(page, me):
+    markdown = (
+        "Trains are ==better than planes==.\n\n- [x] Book the night train\n- [ ] Pack for a week of rain in the "
+        "mountains, with boots\n  - [ ] 带雨伞\n\n> [!warning] Allergy\n> No walnuts.\n\n> [!tip]\n> Sit on the left."
+    )
+    me.put_page(source="notes", slug="trip", markdown=markdown)
+
+    page.goto("/app/pages/notes/trip/")
+
+    expect(page.get_by_role("img", name="Not done")).to_have_count(2)
+    expect(page.locator(".callout.warn")).to_contain_text("No walnuts.")
+    check_page(page)
