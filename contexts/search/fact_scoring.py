@@ -77,7 +77,8 @@ def with_fact_signals(scores: Scores, scan: Scan, query: Query, signals: FactSig
     # A fact that waits for its vector has no themes yet, and is not marked down for that.
     lifted = np.where(np.isnan(scan.closeness), np.maximum(scores, lifted), lifted)
     lifted += np.float32(PERSON_MEANT) * signals.person_meant
-    return lifted + np.float32(PAST_FACT[query.tense]) * scan.has(attributes.PAST)
+    lifted += np.float32(PAST_FACT[query.tense]) * scan.has(attributes.PAST)
+    return lifted.astype(np.float32)
 
 
 def evident_facts(scores: Scores, scan: Scan, query: Query, signals: FactSignals) -> Mask:

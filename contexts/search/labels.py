@@ -50,7 +50,8 @@ def theme_weights(probes: Probes, vector: Vector, *, without: tuple[Topic, ...] 
     wanted = _themes_by_topic() @ np.array([topic not in without for topic in Topic], np.float32)
     weights = _scaled(probes.predict(vector).themes * wanted)
     best_of_topic = _themes_by_topic() @ (weights[:, None] * _themes_by_topic()).max(axis=0)
-    return np.maximum(weights, SAME_TOPIC * best_of_topic)
+    spread: Weights = np.maximum(weights, SAME_TOPIC * best_of_topic)
+    return spread
 
 
 def nearness(labels: NDArray[Any], weights: Weights) -> Weights:
@@ -62,7 +63,7 @@ def nearness(labels: NDArray[Any], weights: Weights) -> Weights:
 
 
 def _scaled(scores: Weights) -> Weights:
-    positive = scores.clip(0)
+    positive: Weights = scores.clip(0)
     return positive / max(float(np.linalg.norm(positive)), CLEAR_THEME)
 
 

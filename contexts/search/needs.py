@@ -57,9 +57,8 @@ class Assessment:
 def assess_facts(access: Access, ids: list[str], *, task: str = "", vector: Vector | None = None) -> Assessment:
     found = _scan_facts(access, task, vector)
     if not len(found):
-        return Assessment(
-            [None] * len(ids), [0] * len(ids), *np.zeros((2, len(ids)), np.float32), np.zeros(len(ids), bool)
-        )
+        zeros = np.zeros(len(ids), np.float32)
+        return Assessment([None] * len(ids), [0] * len(ids), zeros, zeros, zeros > 0)
     rows, indexed = _rows_of(found, ids)
     need, on_topic = _need(access, found, task, vector) if task else (np.zeros(len(found), np.float32), ~found.is_fact)
     return Assessment(
@@ -100,7 +99,8 @@ def _scan_facts(access: Access, task: str, vector: Vector | None) -> Scan:
 def _need(access: Access, found: Scan, task: str, vector: Vector | None) -> tuple[Scores, Mask]:
     nearness, meant = theme_nearness(found, vector), rows_about_people(access, found, task)
     need = scoring.match(found, counted_terms(task)) + np.float32(SAME_THEME) * nearness
-    need += np.float32(PERSON_MEANT) * meant + np.float32(ESSENTIAL) * _essential(found)
+    need += np.float32(ESSENTIAL) * _essential(found)
+    need[meant] += PERSON_MEANT
     return need, scoring.has_evidence(found, relevant_closeness(vector)) | (nearness >= ON_THEME) | meant
 
 

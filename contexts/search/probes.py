@@ -146,7 +146,8 @@ def _directions(vectors: Matrix, centre: Vector) -> Matrix:
 
 
 def _kernel(cosines: Matrix) -> Matrix:
-    return np.exp(KERNEL_SHARPNESS * (cosines - 1))
+    likeness: Matrix = np.exp(KERNEL_SHARPNESS * (cosines - 1))
+    return likeness
 
 
 def _save(probes: Probes, path: Path) -> None:

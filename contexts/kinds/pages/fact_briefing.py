@@ -107,7 +107,7 @@ def _by_need(rows: list[_Row], subjects: list[str], assessed: Assessment) -> lis
     turns: dict[tuple[str, int], Iterator[int]] = defaultdict(count)
     turn = [next(turns[theme]) for theme in zip(subjects, assessed.themes, strict=True)]
     leads = np.array([bool(row.key) for row in rows]) | (assessed.essential >= NEARLY_ESSENTIAL)
-    order: list[int] = np.lexsort((turn, ~leads, -assessed.need)).tolist()
+    order: list[int] = np.lexsort((np.array(turn), ~leads, -assessed.need)).tolist()
     return order
 
 
