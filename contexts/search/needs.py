@@ -2,14 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from contexts.core.access import Access
 from contexts.core.vector import Vector
-from contexts.search import scoring
+from contexts.search import classifier, scoring
 from contexts.search.analysis import key_of
 from contexts.search.attributes import HAS_ENTITY, PAST
 from contexts.search.embedding import current_probes, relevant_closeness, sharpened
@@ -19,7 +18,7 @@ from contexts.search.hits import Hit, read_hits
 from contexts.search.models import FACT
 from contexts.search.people import rows_about_people
 from contexts.search.query import counted_terms
-from contexts.search.scan import Mask, Scan, Scores, scan
+from contexts.search.scan import Mask, Scan, Scores, read_entry_ids, scan
 from contexts.search.selection import select
 from contexts.search.topics import Topic
 
@@ -29,6 +28,7 @@ PERSON_MEANT = 1.5
 ESSENTIAL = 2.0
 # A fact about someone else is less often one that every agent needs, so it keeps this share of that score.
 SOMEONE_ELSES_SHARE = 0.7
+NEARLY_ESSENTIAL = 0.6 * classifier.ESSENTIAL
 
 # A prompt needs nothing personal if these themes together score this much.
 IMPERSONAL_THEMES = ("technology.programming", "instructions.chatter")
@@ -45,29 +45,51 @@ class Assessment:
 
     # None for a fact that is not classified.
     topics: list[Topic | None]
-    # A number for the theme that it has most of.
-    themes: list[int]
     # From 0 to 1: how likely it is that every agent needs it.
     essential: Scores
     # How much the task needs it, and whether there is evidence that it bears on the task at all.
     need: Scores
     on_topic: Mask
+    # Its place among the facts of its theme, newest first. A fact that is nearly essential is at 0.
+    turn: NDArray[np.intp]
 
 
-def assess_facts(access: Access, ids: list[str], *, task: str = "", vector: Vector | None = None) -> Assessment:
-    found = _scan_facts(access, task, vector)
-    if not len(found):
-        zeros = np.zeros(len(ids), np.float32)
-        return Assessment([None] * len(ids), [0] * len(ids), zeros, zeros, zeros > 0)
-    rows, indexed = _rows_of(found, ids)
-    need, on_topic = _need(access, found, task, vector) if task else (np.zeros(len(found), np.float32), ~found.is_fact)
-    return Assessment(
-        topics=[_TOPICS[number] for number in (found.labels["topic"][rows] * indexed).tolist()],
-        themes=found.labels["themes"][rows, 0].tolist(),
-        essential=_essential(found)[rows] * indexed,
-        need=need[rows] * indexed,
-        on_topic=on_topic[rows] & indexed,
-    )
+class FactNeeds:
+    """The facts that a caller may see, weighed for a task or for none. It reads no fact's text."""
+
+    def __init__(self, access: Access, *, task: str = "", vector: Vector | None = None) -> None:
+        self._access = access
+        self._found = found = _scan_facts(access, task, vector)
+        self._essential, self._turn = _essential(found), _turns(found)
+        self._need, self._on_topic = np.zeros(len(found), np.float32), np.zeros(len(found), bool)
+        if task and len(found):
+            self._need, self._on_topic = _need(access, found, task, vector)
+        # A long fact has several passages. Its first stands for it.
+        self._keys, self._rows = np.unique(found.attributes["entry"].astype(np.int64), return_index=True)
+
+    def most_needed(self, limit: int) -> list[str]:
+        """The ids of that many current facts, and of the likeliest essentials besides."""
+        current = np.flatnonzero(~self._found.has(PAST))
+        needed = current[np.lexsort((self._turn[current], -self._need[current]))[:limit]]
+        likeliest = current[np.argsort(-self._essential[current], kind="stable")[:limit]]
+        rows = np.union1d(needed, likeliest[self._essential[likeliest] >= classifier.ESSENTIAL])
+        return read_entry_ids(self._access, self._found.attributes[rows])
+
+    def assess(self, ids: list[str]) -> Assessment:
+        keys = _keys_of(ids)
+        # An id that is not in the scan gets a spare row of zeros, one past the end.
+        rows = np.where(np.isin(keys, self._keys), np.append(self._rows, 0)[self._keys.searchsorted(keys)], -1)
+        topics, *columns = (
+            np.append(values, values.dtype.type(0))[rows]
+            for values in (self._found.labels["topic"], self._essential, self._need, self._on_topic, self._turn)
+        )
+        return Assessment([_TOPICS[number] for number in topics.tolist()], *columns)
+
+    def count_others(self, ids: list[str]) -> dict[Topic | None, int]:
+        """How many current facts each topic has, apart from these."""
+        rows = self._rows[~np.isin(self._keys, _keys_of(ids))]
+        counts = np.bincount(self._found.labels["topic"][rows[~self._found.has(PAST)[rows]]])
+        return {topic: count for topic, count in zip(_TOPICS, counts.tolist(), strict=False) if count}
 
 
 def facts_for_prompt(
@@ -109,9 +131,14 @@ def _essential(found: Scan) -> Scores:
     return np.where(found.has(HAS_ENTITY), SOMEONE_ELSES_SHARE * scores, scores)
 
 
-def _rows_of(found: Scan, ids: list[str]) -> tuple[NDArray[Any], Mask]:
-    """The first row of each id, and whether it has one."""
-    entries, keys = found.attributes["entry"].astype(np.int64), np.array(list(map(key_of, ids)), np.int64)
-    order = entries.argsort(kind="stable")
-    rows = order.take(entries[order].searchsorted(keys), mode="clip")
-    return rows, entries[rows] == keys
+def _turns(found: Scan) -> NDArray[np.intp]:
+    """Taking facts by turn gives every theme a share of a briefing."""
+    theme = found.labels["themes"][:, 0].astype(np.int64)
+    order = np.lexsort((-found.attributes["minute"].astype(np.int64), found.has(PAST), theme))
+    turns = np.empty(len(found), np.intp)
+    turns[order] = 1 + np.arange(len(found)) - theme[order].searchsorted(theme[order])
+    return np.where(_essential(found) >= NEARLY_ESSENTIAL, 0, turns)
+
+
+def _keys_of(ids: list[str]) -> NDArray[np.int64]:
+    return np.array(list(map(key_of, ids)), np.int64)

@@ -17,7 +17,7 @@ from contexts.search.analysis import key_of
 from contexts.search.attributes import ATTRIBUTES, ONLY_A_TITLE
 from contexts.search.embedding import model_name
 from contexts.search.labels import LABELS
-from contexts.search.models import FACT, Signature
+from contexts.search.models import FACT, Passage, Signature
 from contexts.search.sql import array, half_vector
 
 Scores = NDArray[np.float32]
@@ -131,6 +131,17 @@ def read_passages(access: Access, records: NDArray[Any], vector: Vector | None) 
     keys = [array(records["item"].tolist()), array(records["passage"].tolist())]
     rows = prepared.run(_PASSAGES, [*_compared(vector), access.owner.pk, *keys], binary=True)
     return {row[0]: ReadPassage(*row) for row in rows}
+
+
+def read_entry_ids(access: Access, records: NDArray[Any]) -> list[str]:
+    """The ids behind some rows of this caller's scan."""
+    return _entry_ids(access.owner.pk, list(set(records["item"].tolist())), records["passage"].tolist())
+
+
+@compiled
+def _entry_ids(owner_id: int, item_keys: list[int], ids: list[int]) -> QuerySet[Passage, str]:
+    passages = Passage.objects.filter(owner_id=owner_id, item_key__any=item_keys, id__any=ids)
+    return passages.values_list("entry_id", flat=True)
 
 
 def read_vector(access: Access, passage_id: int) -> Vector | None:

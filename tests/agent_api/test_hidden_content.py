@@ -16,6 +16,8 @@ from tests.cast import make_user
 SOURCES = ["profile", "career", "diary"]
 SLUGS = ["a", "b", "facts"]
 TEXTS = ["Drinks green tea", "Drinks black tea daily", "Rows a kayak on the lake", "住在杭州西湖附近", "杭州的茶 tea"]
+# A relation leads to a name, and the probes take the other for an essential.
+TEXTS += ["My sister is Tea Rossi", "Never book anything without asking"]
 
 PLANTERS = [module for module in MODULES if hasattr(module, "plant")]
 

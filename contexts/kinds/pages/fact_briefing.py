@@ -1,9 +1,9 @@
 """What current facts add to `who_am_i`: the essentials, the task's needs, what is new, and the rest by subject."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from itertools import count, islice
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,20 +12,18 @@ from django.db.models import Q, QuerySet
 from contexts.core.access import Access
 from contexts.core.briefing import Line, Request, Section, SectionOrder
 from contexts.core.results import Seen
-from contexts.core.sql_cache import compiled
+from contexts.core.sql_cache import Clock, compiled
 from contexts.core.tokens import count_tokens
 from contexts.kinds.pages.models import Fact
 from contexts.kinds.pages.visibility import visible_facts
 from contexts.search.classifier import ESSENTIAL
-from contexts.search.needs import Assessment, assess_facts
+from contexts.search.needs import Assessment, FactNeeds
 
 ESSENTIAL_KEYS = ("name", "language")
 # The most of the budget that goes to essentials which nobody marked.
 GUESSED_SHARE = 0.25
 MOST_ON_TOPIC = 12
 MOST_NEW = 20
-# A fact that is nearly essential goes before the rest, as one with a key does.
-NEARLY_ESSENTIAL = 0.6 * ESSENTIAL
 # The subject of a fact that has no topic, as when the model is off.
 OTHER = "other facts"
 
@@ -44,15 +42,22 @@ class _Row(NamedTuple):
     topic: str
     project: str
     is_new: bool
+    # None for a fact that never expires.
+    has_expired: bool | None
 
 
 def fact_sections(access: Access, request: Request) -> list[Section]:
-    rows = list(map(_Row._make, _current_facts(access, request.new_since or _NEVER)))
-    if not rows:
-        return []
-    assessed = assess_facts(access, [row.public_id for row in rows], task=request.topic, vector=request.vector)
+    needs = FactNeeds(access, task=request.topic, vector=request.vector)
+    read = _read_facts(access, needs.most_needed(request.most_lines), request.new_since or _NEVER)
+    rows = [row for row in read if not row.has_expired]
+    assessed = needs.assess([row.public_id for row in rows])
     subjects = [row.topic or topic or OTHER for row, topic in zip(rows, assessed.topics, strict=True)]
-    by_need = _by_need(rows, subjects, assessed)
+    totals = Counter(subjects)
+    totals.update(
+        {topic or OTHER: count for topic, count in needs.count_others([row.public_id for row in read]).items()}
+    )
+    keyless = np.array([not row.key for row in rows], bool)
+    by_need: list[int] = np.lexsort((assessed.turn * keyless, -assessed.need)).tolist()
     facts_about = Counter(row.entity for row in rows if row.entity)
     placed: set[int] = set()
 
@@ -73,7 +78,7 @@ def fact_sections(access: Access, request: Request) -> list[Section]:
         Section(SectionOrder.PROJECT, f"In the project {access.project}", project, share=0.3, totals={}),
         Section(SectionOrder.TOPIC_FACTS, "Facts for this topic", on_topic, share=0.4, totals={}),
         Section(SectionOrder.NEW, "New since your last briefing", new, share=0.2, totals={}),
-        Section(SectionOrder.FACTS, "Facts, by the month they began", rest, share=0.3, totals=Counter(subjects)),
+        Section(SectionOrder.FACTS, "Facts, by the month they began", rest, share=0.3, totals=totals),
     ]
 
 
@@ -102,15 +107,6 @@ def _essentials(rows: list[_Row], assessed: Assessment, *, budget: int) -> list[
     return list(chosen)
 
 
-def _by_need(rows: list[_Row], subjects: list[str], assessed: Assessment) -> list[int]:
-    """What the task needs comes first. Otherwise the themes take turns, newest first, so that each has a share."""
-    turns: dict[tuple[str, int], Iterator[int]] = defaultdict(count)
-    turn = [next(turns[theme]) for theme in zip(subjects, assessed.themes, strict=True)]
-    leads = np.array([bool(row.key) for row in rows]) | (assessed.essential >= NEARLY_ESSENTIAL)
-    order: list[int] = np.lexsort((np.array(turn), ~leads, -assessed.need)).tolist()
-    return order
-
-
 def _lines(facts: list[tuple[_Row, str]]) -> list[Line]:
     return [Line(Seen(row.public_id), f"- {row.since[:7]}: {_words(row)}", subject=subject) for row, subject in facts]
 
@@ -128,7 +124,24 @@ def _words(row: _Row) -> str:
     return fact_in_words(row.entity, row.key, row.statement, doubts(row.confidence, row.valid_until))
 
 
+def _read_facts(access: Access, ids: list[str], new_since: datetime) -> list[_Row]:
+    """The facts with these ids, and all of which the page says something that the index does not know."""
+    # Two queries, because with OR, PostgreSQL would compare every fact with every id.
+    rows = _marked_facts(access, new_since) + _facts_with_ids(access, new_since, ids)
+    return list(map(_Row._make, dict.fromkeys(rows)))
+
+
 @compiled
-def _current_facts(access: Access, new_since: datetime) -> QuerySet[Fact, Any]:
-    facts = visible_facts(access, include_expired=False).annotate(is_new=Q(stated_at__gt=new_since))
+def _marked_facts(access: Access, new_since: datetime) -> QuerySet[Fact, Any]:
+    marked = Q(is_new=True) | Q(has_expired=True) | Q(always=True) | ~Q(key="", topic="", project="")
+    return _facts(access, new_since).filter(marked)
+
+
+@compiled
+def _facts_with_ids(access: Access, new_since: datetime, ids: list[str]) -> QuerySet[Fact, Any]:
+    return _facts(access, new_since).filter(public_id__any=ids)
+
+
+def _facts(access: Access, new_since: datetime) -> QuerySet[Fact, Any]:
+    facts = visible_facts(access).annotate(is_new=Q(stated_at__gt=new_since), has_expired=Q(expires_at__lte=Clock()))
     return facts.order_by("-stated_at", "pk").values_list(*_Row._fields)

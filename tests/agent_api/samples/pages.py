@@ -187,6 +187,8 @@ def probes(source, slug, text):
         *((name, {"query": text, "limit": 3}) for name in ("search", "search_context", "recall")),
         ("who_am_i", {}),
         ("who_am_i", {"topic": text, "budget_tokens": 200}),
+        ("who_am_i", {"topic": "A present for my sister", "budget_tokens": 400}),
+        *(("search", {"query": query}) for query in ("What does my sister drink?", "Where did I live before?")),
         ("search", {"query": text, "source": source}),
         ("query", {"tag": text.split()[0]}),
         ("fetch", {"id": f"{source}/{slug}#one"}),

@@ -85,7 +85,7 @@ def test_with_no_model_what_was_said_explicitly_still_orders_the_briefing(me, no
     assert section(briefing, "Always") == "Always keep in mind\n- 2019: Never phone him\n"
     assert section(briefing, "Facts") == (
         "Facts, by the month they began\n- 2022: Tom: Is a vet\n"
-        "### Food\n- 2024-05: Hates olives | Bakes bread\n### Ana\n- 2023: Lives in Leeds | Is my sister\n"
+        "### Food\n- 2024-05: Hates olives | Bakes bread\n### Ana\n- 2023: Is my sister | Lives in Leeds\n"
     )
 
 
