@@ -21,7 +21,7 @@ pytestmark = pytest.mark.usefixtures("no_model")
 # The parts that are shown at their item's tier, and those that are private at any.
 SHOWN = ["prose", "fact", "event", "file", "note"]
 PRIVATE = ["comment", "html", "quote", "front", "tag", "past", "expired", "dropped", "unattached"]
-MARK = re.compile(r"zz[a-z]+")
+MARK = re.compile(f"zz(?:{'|'.join([*SHOWN, *PRIVATE, 'purpose', 'old', 'profile', 'career'])})[a-z]*")
 TIERS = [Tier.PUBLIC, Tier.RECRUITER, Tier.FRIEND]
 
 
@@ -104,6 +104,7 @@ def test_every_way_of_reading_gives_a_tier_the_same_marks(client, signed_in, own
         narrowed = read(agent_for(owner, "*:write"), takes_tier, viewer_tier=tier.slug)
         assert narrowed == {name: expected[name] for name in narrowed}
         for viewer in (tier.slug, key.public_id):
+            assert allowed >= marks(signed_in.get("/app/", {"as": viewer}).text) >= expected["recall"]
             for tab in ("who_am_i", "recall", "search_notes"):
                 assert marks(signed_in.get("/app/view-as/", {"as": viewer, "tab": tab}).text) == expected[tab]
 

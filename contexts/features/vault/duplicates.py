@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from contexts import grammar
 from contexts.changes.models import Change
 from contexts.core.access import Access
-from contexts.features.vault.reader import Found
+from contexts.features.vault.reader import StoredItem
 from contexts.grammar.timeline import replace_entry
 from contexts.kinds.choices.models import Choice, wording_key
 from contexts.kinds.choices.state import ChoiceState
@@ -51,7 +51,7 @@ def has_prose(document: grammar.Document) -> bool:
     return bool(document.sections or document.comments or document.files)
 
 
-def overlap_of(access: Access, found: Found, *, ignoring: str = "") -> Overlap:
+def overlap_of(access: Access, found: StoredItem, *, ignoring: str = "") -> Overlap:
     """`ignoring` is a page of the account that the exported one is about to replace."""
     document, tier = read(found.state["markdown"]), found.kind.tier(found.state)
     # An export may say a thing twice itself, and then it arrives as it was.
@@ -85,13 +85,13 @@ def hashes_of(access: Access, fact: grammar.Fact) -> tuple[str, str]:
     return claim_of(subject, fact.statement, project=fact.project), slot_of(subject, fact.key, project=fact.project)
 
 
-def since_of(access: Access, found: Found, fact: grammar.Fact) -> str:
+def since_of(access: Access, found: StoredItem, fact: grammar.Fact) -> str:
     """Its own date, or else the day on which it was stated."""
     credit = found.record and found.record.credits.get(fact.id)
     return fact.since or (str(credit.at.astimezone(access.owner.zone).date()) if credit else today(access.owner))
 
 
-def has_twin(access: Access, found: Found) -> bool:
+def has_twin(access: Access, found: StoredItem) -> bool:
     """Whether the account has this note, from the same day, or this answer to the same question."""
     rows = access.visible(found.kind.model.objects.filter(source=found.source))
     rows = rows.exclude(public_id__in=_imported_so_far(access))

@@ -12,7 +12,7 @@ from contexts.changes.storage import store_states
 from contexts.core.access import Access
 from contexts.core.kind import State
 from contexts.features.vault.layout import Author, PageStep, Record, Step
-from contexts.features.vault.reader import Found
+from contexts.features.vault.reader import StoredItem
 from contexts.grammar import derive_slug
 from contexts.kinds.files.kind import FILES
 from contexts.kinds.pages import fact_history
@@ -25,7 +25,7 @@ _BYTES_AT_ONCE = 4 * 2**20
 
 
 class History:
-    def __init__(self, access: Access, found: Found, *, identity: str, within_quota: bool) -> None:
+    def __init__(self, access: Access, found: StoredItem, *, identity: str, within_quota: bool) -> None:
         self.owner = access.owner
         self.found, self.identity, self.within_quota = found, identity, within_quota
         self._actors: dict[Author, Actor] = {}
@@ -36,7 +36,7 @@ class History:
         self._fact_steps: list[fact_history.Step] = []
 
     def actor(self, author: Author) -> Actor:
-        """Grants do not travel, so every author but the owner becomes a name with no rights."""
+        """Grants are not imported, so every author but the owner becomes an actor with a name and no rights."""
         if author.kind == Actor.Kind.OWNER:
             return self.owner.actor
         if author not in self._actors:

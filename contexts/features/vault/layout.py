@@ -54,21 +54,21 @@ def list_path(name: str) -> str:
     return f".oneself/lists/{name}.jsonl"
 
 
-class Shape(BaseModel):
+class JsonModel(BaseModel):
     model_config = ConfigDict(frozen=True, from_attributes=True, defer_build=True)
 
     def as_bytes(self) -> bytes:
         return f"{self.model_dump_json(indent=1)}\n".encode()
 
 
-class Stamp(Shape):
-    """All that is sure to be in the manifest of any version."""
+class VersionHeader(JsonModel):
+    """The fields that every version of the manifest has. Read first, to refuse a newer format."""
 
     format: Literal["oneself-vault"] = "oneself-vault"
     version: int
 
 
-class Account(Shape):
+class Account(JsonModel):
     handle: str
     email: str
     email_verified: bool
@@ -81,22 +81,22 @@ class Account(Shape):
     max_passages: int | None
 
 
-class SourceEntry(Shape):
+class SourceEntry(JsonModel):
     name: str
     purpose: str = ""
 
 
-class Manifest(Stamp):
+class Manifest(VersionHeader):
     account: Account
     sources: list[SourceEntry]
 
 
-class Author(Shape):
+class Author(JsonModel):
     kind: str
     label: str = Field(max_length=100)
 
 
-class Credit(Shape):
+class Credit(JsonModel):
     at: Moment
     author: Author
 
@@ -115,11 +115,11 @@ class PageStep(Step):
     edits: list[tuple[NonNegativeInt, NonNegativeInt, str]] = []
 
 
-class HistoryFile(Shape):
+class HistoryFile(JsonModel):
     steps: list[PageStep]
 
 
-class Record(Shape):
+class Record(JsonModel):
     id: str
     source: str
     created_at: Moment
@@ -128,7 +128,7 @@ class Record(Shape):
     state: State
     # Oldest first. The last step made the present state.
     history: list[Step]
-    # A page's steps are not in `history` but in these files of its folder of versions, so that old ones stay written.
+    # A page's steps are in these files of its folder of versions, so that a write rewrites only the last file.
     history_files: list[str] = []
     # Who stated each of a page's facts and timeline entries, by their short ids.
     credits: dict[str, Credit] = {}

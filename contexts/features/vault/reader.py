@@ -19,21 +19,21 @@ from contexts.core.encoding import NotText, decode_text
 from contexts.core.kind import Kind, State, kinds
 from contexts.core.names import clean_name
 from contexts.features.vault import layout
-from contexts.features.vault.layout import HistoryFile, Manifest, Record, Shape, Stamp, Step
+from contexts.features.vault.layout import HistoryFile, JsonModel, Manifest, Record, Step, VersionHeader
 from contexts.grammar import derive_slug
 from contexts.kinds.pages.kind import PAGE, page_state
 from contexts.kinds.pages.text import hash_of, read_head
 
 # Takes a path and the most bytes that it may hold.
 Read = Callable[[str, int], bytes]
-ShapeT = TypeVar("ShapeT", bound=Shape)
+JsonModelT = TypeVar("JsonModelT", bound=JsonModel)
 
 _RECORD_BYTES = 32 * 2**20
 _STATE_BYTES = 2**20
 
 
 @dataclass(frozen=True)
-class Found:
+class StoredItem:
     """An item as the vault has it. A page that someone added by hand has no record."""
 
     kind: Kind[Any]
@@ -47,28 +47,28 @@ class Reader:
     def __init__(self, paths: Iterable[str], read: Read) -> None:
         self.paths = set(paths)
         self.read = read
-        version = self._shape(layout.MANIFEST, Stamp).version
+        version = self._parse(layout.MANIFEST, VersionHeader).version
         if version > layout.VERSION:
             raise Invalid(
                 _("This export has format version %(found)s, and this site reads up to %(known)s. It needs an upgrade.")
                 % {"found": version, "known": layout.VERSION}
             )
-        self.manifest = self._shape(layout.MANIFEST, Manifest)
+        self.manifest = self._parse(layout.MANIFEST, Manifest)
 
-    def find(self, path: str) -> Found:
+    def find(self, path: str) -> StoredItem:
         """The item whose page or record is at this path."""
         if page := layout.PAGE_PATH.fullmatch(path):
             return self._page(path, derive_slug(page["source"]), derive_slug(page["slug"]))
-        record = self._shape(path, Record)
+        record = self._parse(path, Record)
         kind = next((kind for kind in kinds() if kind is not PAGE and kind.recognises(record.id)), None)
         if kind is None or not _is_plain(record.id) or layout.record_path(record.id) != path:
             raise damaged(path)
         for state in (record.state, *(step.state for step in record.history)):
             if size_of(state) > _STATE_BYTES:
                 raise PayloadTooLarge(_("“%(path)s” holds an item that is too large.") % {"path": path})
-        return Found(kind, record.id, clean_name(record.source), record.state, record)
+        return StoredItem(kind, record.id, clean_name(record.source), record.state, record)
 
-    def steps(self, found: Found) -> Iterator[tuple[Step, State | None]]:
+    def steps(self, found: StoredItem) -> Iterator[tuple[Step, State | None]]:
         """The item's history with whole states, one at a time. A version whose text is gone is passed over."""
         if found.record is None:
             return
@@ -87,7 +87,7 @@ class Reader:
     def _page_steps(self, record: Record) -> Iterator[tuple[Step, State | None]]:
         paths = [f"{layout.versions_folder(record.id)}/{name}" for name in dict.fromkeys(record.history_files)]
         data = bytearray()
-        for step in (step for path in paths if path in self.paths for step in self._shape(path, HistoryFile).steps):
+        for step in (step for path in paths if path in self.paths for step in self._parse(path, HistoryFile).steps):
             if step.text is not None:
                 data = bytearray(step.text.encode())
             for offset, length, text in reversed(step.edits):
@@ -116,12 +116,12 @@ class Reader:
     def _originals(self) -> dict[str, str]:
         return {found["item"]: found[0] for found in map(layout.ORIGINAL_PATH.fullmatch, self.paths) if found}
 
-    def _page(self, path: str, source: str, slug: str) -> Found:
+    def _page(self, path: str, source: str, slug: str) -> StoredItem:
         record_path = layout.record_path(path.removesuffix(".md"))
-        record = self._shape(record_path, Record) if record_path in self.paths else None
+        record = self._parse(record_path, Record) if record_path in self.paths else None
         text = self._text(path, record.state.get("hash") if record else None)
         attached = record.state.get("attached", []) if record else read_head(text).files
-        return Found(PAGE, f"{source}/{slug}", source, _page_state(text, attached), record)
+        return StoredItem(PAGE, f"{source}/{slug}", source, _page_state(text, attached), record)
 
     def _text(self, path: str, hash: str | None) -> str:
         """Byte for byte if it is as we wrote it, and otherwise in whatever encoding an editor saved it."""
@@ -134,11 +134,11 @@ class Reader:
         except NotText:
             raise damaged(path) from None
 
-    def _shape(self, path: str, shape: type[ShapeT]) -> ShapeT:
+    def _parse(self, path: str, model: type[JsonModelT]) -> JsonModelT:
         if path not in self.paths:
             raise damaged(path)
         try:
-            return shape.model_validate_json(decode_text(self.read(path, _RECORD_BYTES)))
+            return model.model_validate_json(decode_text(self.read(path, _RECORD_BYTES)))
         except (ValidationError, NotText):
             raise damaged(path) from None
 
@@ -149,7 +149,7 @@ def damaged(path: str) -> Invalid:
 
 @contextmanager
 def damage_to(path: str) -> Iterator[None]:
-    """A state is any JSON object until its kind reads it, and one that was made up fails in any of these ways."""
+    """Reports the file as damaged. A hand-edited state is arbitrary JSON, so reading it can raise any of these."""
     try:
         yield
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError, DataError) as error:
@@ -157,7 +157,7 @@ def damage_to(path: str) -> Iterator[None]:
 
 
 def _page_state(text: str, attached: Iterable[str]) -> State:
-    """An id that was inert stays so."""
+    """Attaches only files that the page attached before, so that an import gives no page access to another file."""
     listed = read_head(text).files
     return page_state(text, (item for item in attached if item in listed))
 

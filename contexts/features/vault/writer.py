@@ -66,7 +66,7 @@ class Writer:
         return _kept(self.access, kind.model)
 
     def copies(self, kind: Kind[Any], items: Collection[str]) -> Iterator[Copy]:
-        """Of those of the items that are of this kind and are kept."""
+        """The files of these items, skipping those of another kind and those in the trash."""
         rows = _kept_of(self.access, list(items), model=kind.model)
         histories = {} if kind is PAGE else self._histories([row.public_id for row in rows])
         history_files = self._history_files([row.identity for row in rows]) if kind is PAGE else {}

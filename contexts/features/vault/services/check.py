@@ -10,7 +10,7 @@ from accounts.tenancy import owner_scope
 from contexts.core.kind import kinds
 from contexts.features.vault import layout
 from contexts.features.vault.models import LONGEST_ITEM
-from contexts.features.vault.services.mirror import is_hands_off, note_changed_items, sole_writer
+from contexts.features.vault.services.mirror import is_being_deleted_or_rebuilt, note_changed_items, vault_lock
 from contexts.features.vault.writer import Writer
 from contexts.kinds.files.originals import tidy_originals
 from contexts.kinds.pages.kind import PAGE
@@ -27,11 +27,11 @@ def rewrite_vault(owner_id: int) -> None:
 def check_storage(owner_id: int, key: str) -> None:
     owner = User.objects.get(pk=owner_id)
     with owner_scope(owner_id):
-        if is_hands_off(owner):
+        if is_being_deleted_or_rebuilt(owner):
             return
     tidy_originals(owner)
     folder = layout.vault_folder(owner)
-    with sole_writer(owner_id):
+    with vault_lock(owner_id):
         stored = object_storage.contents(folder)
         for path in stored:
             if f"/{object_storage.DRAFT}" in path:

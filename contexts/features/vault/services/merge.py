@@ -15,7 +15,7 @@ from accounts.tenancy import owner_scope
 from contexts.core.access import Access, Tier
 from contexts.features.vault.duplicates import has_prose, has_twin, hashes_of, overlap_of, since_of
 from contexts.features.vault.layout import RELEASE_PATH
-from contexts.features.vault.reader import Found, damage_to
+from contexts.features.vault.reader import StoredItem, damage_to
 from contexts.features.vault.services.releases import release_notes, restore_release
 from contexts.features.vault.services.restore import Restored, Vault, VaultItem, place_for
 from contexts.features.vault.services.settings import SETTING_KEY, Setting, settings_in
@@ -104,11 +104,11 @@ class Merge:
     def _release_notes(self) -> dict[str, str]:
         return release_notes(self.reader)
 
-    def _is_known(self, found: Found) -> bool:
+    def _is_known(self, found: StoredItem) -> bool:
         _item, is_there = place_for(self.access, found)
         return is_there
 
-    def _compare(self, item: VaultItem, found: Found) -> list[Proposal]:
+    def _compare(self, item: VaultItem, found: StoredItem) -> list[Proposal]:
         """The item's own proposal, then one for each of its facts that conflicts."""
         if self._is_known(found) or has_twin(self.access, found):
             return [Proposal(item, is_known=True)]
@@ -127,7 +127,7 @@ class Merge:
             questions.append(_question(asked, known.public_id, is_newer=is_newer, otherwise=Resolution.AS_PAST))
         return [proposal, *questions]
 
-    def _add_page(self, key: str, found: Found, resolution: Resolution) -> Restored:
+    def _add_page(self, key: str, found: StoredItem, resolution: Resolution) -> Restored:
         markdown = found.state["markdown"]
         existing = find_page(self.access, found.item)
         if existing and resolution == Resolution.AS_PAST:

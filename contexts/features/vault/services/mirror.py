@@ -25,7 +25,7 @@ _STORAGE_LOCKS = 0x7661756C
 
 
 def lock_storage(owner_id: int) -> None:
-    """Take the lock of `sole_writer` until the transaction ends. Unlike that one, it is safe behind PgBouncer."""
+    """Take the lock of `vault_lock` until the transaction ends. Unlike that one, it is safe behind PgBouncer."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", [_STORAGE_LOCKS, owner_id % 2**31])
 
@@ -44,7 +44,7 @@ def note_changed_account(*, instance: User, update_fields: frozenset[str] | None
 @background(name="mirror_vault", queue="bulk", delay=5)
 def update_mirror(owner_id: int, key: str) -> None:
     turn_ends = time.monotonic() + TURN_SECONDS
-    with sole_writer(owner_id):
+    with vault_lock(owner_id):
         while _mirror_batch(owner_id):
             if time.monotonic() > turn_ends:
                 update_mirror.enqueue(owner_id)
@@ -52,7 +52,7 @@ def update_mirror(owner_id: int, key: str) -> None:
 
 
 @contextmanager
-def sole_writer(owner_id: int) -> Iterator[None]:
+def vault_lock(owner_id: int) -> Iterator[None]:
     """Keeps the mirror from writing into a folder that is being deleted. It holds up no request's write."""
     key = [_STORAGE_LOCKS, owner_id % 2**31]
     with connection.cursor() as cursor:
@@ -64,17 +64,17 @@ def sole_writer(owner_id: int) -> Iterator[None]:
             cursor.execute("SELECT pg_advisory_unlock(%s, %s)", key)
 
 
-def is_hands_off(owner: User) -> bool:
+def is_being_deleted_or_rebuilt(owner: User) -> bool:
     """Whether the account is being deleted or rebuilt. Call it in the owner's scope."""
     is_closing = RetiredHandle.objects.filter(handle=owner.handle).exists()
     return is_closing or UnfinishedRebuild.objects.filter(owner=owner).exists()
 
 
 def _mirror_batch(owner_id: int) -> bool:
-    """Whether there may be more."""
+    """Mirrors one batch of stale items. Returns whether more may be waiting."""
     with owner_scope(owner_id, snapshot=True):
         owner = User.objects.filter(pk=owner_id).first()
-        if owner is None or is_hands_off(owner):
+        if owner is None or is_being_deleted_or_rebuilt(owner):
             return False
         writer, folder = Writer(owner), layout.vault_folder(owner)
         stale = StaleItem.objects.filter(owner=owner)
@@ -93,7 +93,7 @@ def _mirror_batch(owner_id: int) -> bool:
 
 
 def _store(writer: Writer, folder: str, copy: Copy) -> None:
-    """In an order that leaves something whole to restore wherever it stops."""
+    """Writes history before the record that names it, so that a crash leaves the item restorable."""
     versions = f"{folder}/{layout.versions_folder(copy.item)}"
     stored = object_storage.contents(versions) if kind_of(copy.item) is PAGE else {}
     missing = {name: changes for name, changes in copy.history.items() if name not in stored}

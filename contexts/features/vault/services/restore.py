@@ -22,7 +22,7 @@ from contexts.features.sources.services import sources_add
 from contexts.features.vault import layout
 from contexts.features.vault.history import History
 from contexts.features.vault.layout import MANIFEST
-from contexts.features.vault.reader import Found, Read, Reader, damage_to, damaged
+from contexts.features.vault.reader import Read, Reader, StoredItem, damage_to, damaged
 from contexts.grammar import derive_slug
 from contexts.kinds.files import originals
 from contexts.kinds.files.kind import FILES
@@ -51,14 +51,14 @@ class VaultItem:
 @dataclass(frozen=True)
 class Restored:
     status: Status
-    # A page whose name was taken has another.
+    # Its id in the account. A page gets `-2` if its name was taken.
     item: str
     remark: str = ""
 
 
 class Vault:
     def __init__(self, *, paths: Iterable[str], read: Read, is_rebuild: bool = False) -> None:
-        """In a rebuild the originals are in place already, no limit applies, and no import joins the history."""
+        """A rebuild finds the originals in storage already, ignores quotas, and adds no import step to history."""
         self.reader = Reader(paths, read)
         self.is_rebuild = is_rebuild
 
@@ -116,7 +116,7 @@ class Vault:
         added = sources_add(access, id=name, purpose=purpose)
         return Restored("saved" if added.status == "saved" else "duplicate", added.id)
 
-    def _restore_file(self, access: Access, found: Found) -> None:
+    def _restore_file(self, access: Access, found: StoredItem) -> None:
         data, sha256 = self.reader.original(found.item), found.state["sha256"]
         if hashlib.sha256(data).hexdigest() != sha256:
             raise damaged(found.state["name"])
@@ -134,7 +134,7 @@ class Vault:
         if not self.is_rebuild:
             originals.write_original(access.owner, found.item, data)
 
-    def _save(self, access: Access, found: Found) -> None:
+    def _save(self, access: Access, found: StoredItem) -> None:
         if found.kind is PAGE and not self.is_rebuild:
             read_new(found.state["markdown"])
         # An item that comes back from this account's own trash has its history already.
@@ -151,7 +151,7 @@ class Vault:
         history.restore_dates_and_credits()
 
 
-def place_for(access: Access, found: Found) -> tuple[str, bool]:
+def place_for(access: Access, found: StoredItem) -> tuple[str, bool]:
     """The id that the item should have, and whether it is there already."""
     for number in count(1):
         item = found.item
@@ -167,7 +167,7 @@ def place_for(access: Access, found: Found) -> tuple[str, bool]:
     raise _taken()
 
 
-def _earlier_copy(access: Access, found: Found) -> Item | None:
+def _earlier_copy(access: Access, found: StoredItem) -> Item | None:
     """The item that has had this state under this id, so that importing again adds nothing after an edit or a move."""
     changes = Change.objects.applied().filter(
         owner=access.owner, item=found.item, version=found.kind.version(found.state)
@@ -181,7 +181,7 @@ def _taken() -> Conflict:
     return Conflict(_("This account already has another version of this item, which was kept."))
 
 
-def _title(found: Found) -> str:
+def _title(found: StoredItem) -> str:
     if found.kind is PAGE:
         return read_head(found.state["markdown"]).title or found.item.partition("/")[2]
     return " ".join(found.kind.describe(found.state).strip().partition("\n")[0].replace("\0", "").split())[:200]
