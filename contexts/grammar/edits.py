@@ -45,9 +45,21 @@ def replace_body(text: str, body: str, /, **fields: object) -> str:
     return page.with_body(body)
 
 
-def add_fact(text: str, fact: Fact) -> str:
+def add_fact(text: str, fact: Fact, *, other_lines: Sequence[str] = ()) -> str:
     """Add it under `## Facts` or, if it has ended, under `## Past facts`."""
-    return _add_fact(text, fact, other_lines=[])
+    values, page = field_values(fact), frontmatter.split(text)
+    _check_free(values["id"], read_chunks(page.body, page.first_body_line))
+    block = "- " + _field_lines(values, indent="  ", newline=page.newline).lstrip()
+    block += "".join(f"  {line}{page.newline}" for line in other_lines)
+    return add_record(page, Part.PAST if fact.ended else Part.FACTS, block)
+
+
+def other_lines_of(text: str, fact_id: str) -> list[str]:
+    """The lines that the person typed inside the fact and that are not its fields. They move with it."""
+    page = frontmatter.split(text)
+    _position, lines, block = _locate(fact_id, read_chunks(page.body, page.first_body_line))
+    unread = (lines[index] for index in block.span if index not in block.fields.values())
+    return [line.visible.strip() for line in unread if not line.is_only_comment]
 
 
 def replace_fact(text: str, fact_id: str, fact: Fact) -> str:
@@ -59,8 +71,7 @@ def replace_fact(text: str, fact_id: str, fact: Fact) -> str:
     chunks = read_chunks(page.body, page.first_body_line)
     position, lines, block = _locate(fact_id, chunks)
     if bool(fact.ended) != bool(block.fact.ended):
-        unread = [lines[index] for index in block.span if index not in block.fields.values()]
-        return _add_fact(remove_fact(text, fact_id), fact, other_lines=unread)
+        return add_fact(remove_fact(text, fact_id), fact, other_lines=other_lines_of(text, fact_id))
     if values["id"] != fact_id:
         _check_free(values["id"], chunks)
     if "id" not in block.fields and fact.id == derived_id(entity=fact.entity, statement=fact.statement):
@@ -98,15 +109,6 @@ def remove_fact(text: str, fact_id: str) -> str:
 def add_timeline_entry(text: str, *, date: str, title: str, detail: str = "") -> str:
     page = frontmatter.split(text)
     return add_record(page, Part.TIMELINE, write_entry(date=date, title=title, detail=detail) + page.newline)
-
-
-def _add_fact(text: str, fact: Fact, *, other_lines: list[Line]) -> str:
-    """`other_lines` are those that the person typed inside the fact and that are not its fields."""
-    values, page = field_values(fact), frontmatter.split(text)
-    _check_free(values["id"], read_chunks(page.body, page.first_body_line))
-    block = "- " + _field_lines(values, indent="  ", newline=page.newline).lstrip()
-    block += "".join(f"  {line.visible.strip()}{page.newline}" for line in other_lines if not line.is_only_comment)
-    return add_record(page, Part.PAST if fact.ended else Part.FACTS, block)
 
 
 def add_record(page: frontmatter.Split, part: Part, block: str) -> str:

@@ -1,6 +1,6 @@
 """Changes to several facts, on one page or more, that are committed together."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -38,21 +38,25 @@ class FactEdits:
         draft = self._draft(row.item)
         return replace(read(draft.text).facts_by_id[row.short_id], since=row.since)
 
-    def add(self, item: str, fact: grammar.Fact) -> str:
+    def add(self, item: str, fact: grammar.Fact, *, other_lines: Sequence[str] = ()) -> str:
         """Returns the fact's full id."""
         with grammar_refusals():
-            self._texts[item] = grammar.add_fact(self._text(item), fact)
+            self._texts[item] = grammar.add_fact(self._text(item), fact, other_lines=other_lines)
         return f"{item}#{fact.id}"
 
-    def add_where_room(self, item: str, fact: grammar.Fact, *, only_private: bool = False) -> str:
+    def add_where_room(
+        self, item: str, fact: grammar.Fact, *, only_private: bool = False, other_lines: Sequence[str] = ()
+    ) -> str:
         """Add it to the page or, if that is full, to the first of `item-2`, `item-3`… that is not."""
-        size = sum(len(value.encode()) for value in grammar.field_values(fact).values()) + _MARKUP_BYTES
+        size = (
+            sum(len(value.encode()) for value in (*grammar.field_values(fact).values(), *other_lines)) + _MARKUP_BYTES
+        )
         for number in count(1):
             name = item if number == 1 else f"{item}-{number}"
             text = self._text(name)
             if not text or (_fits(text, more=size) and not (only_private and read_head(text).tier != "private")):
                 break
-        return self.add(name, fact)
+        return self.add(name, fact, other_lines=other_lines)
 
     def replace(self, row: Fact, fact: grammar.Fact) -> str:
         """If its page has no room for the change, the fact goes on in another. Returns its full id."""
@@ -61,8 +65,7 @@ class FactEdits:
         if _fits(text):
             self._texts[row.item] = text
             return f"{row.item}#{fact.id}"
-        self.remove(row)
-        return self._add_elsewhere(row, fact)
+        return self._add_elsewhere(row, fact, other_lines=self.remove(row))
 
     def end(self, row: Fact, *, on: str) -> str:
         return self.replace(row, replace(self.as_written(row), ended=on))
@@ -76,8 +79,11 @@ class FactEdits:
             return f"{row.item}#{fact.id}"
         return self._add_elsewhere(row, fact)
 
-    def remove(self, row: Fact) -> None:
-        self._texts[row.item] = grammar.remove_fact(self._text(row.item), row.short_id)
+    def remove(self, row: Fact) -> list[str]:
+        """Returns the fact's other lines, for a caller that adds it elsewhere."""
+        text = self._text(row.item)
+        self._texts[row.item] = grammar.remove_fact(text, row.short_id)
+        return grammar.other_lines_of(text, row.short_id)
 
     def warnings(self, item: str) -> tuple[str, ...]:
         """Empty for a caller who gets the cleaned form, because they would tell of the page's private parts."""
@@ -96,9 +102,10 @@ class FactEdits:
     def _edit(self, item: str) -> Edit:
         return self._draft(item).edit_to(self._text(item))
 
-    def _add_elsewhere(self, row: Fact, fact: grammar.Fact) -> str:
+    def _add_elsewhere(self, row: Fact, fact: grammar.Fact, *, other_lines: Sequence[str] = ()) -> str:
         # The row's page may be private, so the fact must not land on one that others can read.
-        return self.add_where_room(default_page(row.source, project=row.project), fact, only_private=True)
+        item = default_page(row.source, project=row.project)
+        return self.add_where_room(item, fact, only_private=True, other_lines=other_lines)
 
     def _draft(self, item: str) -> Draft:
         if item not in self._drafts:

@@ -10,9 +10,7 @@ from django.utils.translation import gettext as _
 from accounts.errors import Conflict
 from accounts.quotas import lock_account
 from contexts import grammar
-from contexts.changes.services.commit import commit
 from contexts.core.access import PROFILE, Access
-from contexts.core.names import grammar_refusals
 from contexts.kinds.pages.authorship import take_authorship
 from contexts.kinds.pages.models import Fact
 from contexts.kinds.pages.selectors.fact_review import CERTAIN, is_due, require_fact
@@ -81,9 +79,10 @@ def unfile_fact(access: Access, *, id: str) -> None:
     fact = _locked(access, id)
     edits = FactEdits(access)
     moving = replace(edits.as_written(fact), filed=False)
-    edits.remove(fact)
+    other_lines = edits.remove(fact)
     if not visible_facts(access).filter(source=PROFILE, claim=fact.claim).exists():
-        edits.add_where_room(default_page(PROFILE, project=fact.project), moving, only_private=True)
+        item = default_page(PROFILE, project=fact.project)
+        edits.add_where_room(item, moving, only_private=True, other_lines=other_lines)
     edits.commit(action="move_fact")
 
 
@@ -92,26 +91,21 @@ def move_fact(access: Access, *, id: str, to: str) -> None:
     fact = _locked(access, id)
     if to == fact.item:
         return
-    origin, target = Draft.open(access, fact.item), Draft.open(access, to)
+    edits, target = FactEdits(access), Draft.open(access, to)
     there = target.text if target.page else ""
     if visible_facts(access).filter(page=target.page, claim=fact.claim).exists():
         raise Conflict(_("That page already says this. Forget one of the two instead."))
-    moving = _as_written(origin, fact)
+    moving = edits.as_written(fact)
     if moving.id in read(there).facts_by_id:
         moving = replace(moving, id=grammar.new_fact_id())
-    with grammar_refusals():
-        texts = grammar.remove_fact(origin.text, fact.short_id), grammar.add_fact(there, moving)
-    commit(access, [origin.edit_to(texts[0]), target.edit_to(texts[1])], action="move_fact")
+    edits.add(to, moving, other_lines=edits.remove(fact))
+    edits.commit(action="move_fact")
 
 
 def _locked(access: Access, id: str) -> Fact:
     access.require_owner()
     lock_account(access.owner)
     return require_fact(access, id)
-
-
-def _as_written(draft: Draft, fact: Fact) -> grammar.Fact:
-    return replace(read(draft.text).facts_by_id[fact.short_id], since=fact.since)
 
 
 def _rewrite(access: Access, fact: Fact, *, action: str, **fields: Any) -> None:

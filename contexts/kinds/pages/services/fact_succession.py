@@ -14,6 +14,11 @@ from contexts.kinds.pages.services.fact_destination import Destination
 from contexts.kinds.pages.services.fact_edits import FactEdits
 from contexts.kinds.pages.text import today
 
+_IN_FUTURE = (
+    "`since` is in the future, but the fact counts as current from now on, and ends those that it replaces. "
+    "Remember a plan as a fact of its own, with the date in its words and no `key` or `replaces`."
+)
+
 
 @dataclass
 class Succession:
@@ -25,10 +30,12 @@ class Succession:
     # Other answers under the same key, in other sources.
     rivals: list[Fact] = field(default_factory=list)
     repeated: Fact | None = None
+    is_in_future: bool = False
 
     @property
     def warnings(self) -> list[str]:
         return [
+            *([_IN_FUTURE] if self.is_in_future else []),
             *(
                 f"{row.public_id} holds since {row.since}, which is later, so it stays current. "
                 "If the new fact is the current one, remember it again without `since`."
@@ -44,7 +51,7 @@ class Succession:
     def outside(self, source: str, *, id: str) -> "Succession":
         """Without what it says of the facts in this source."""
         ended, later = ([row for row in rows if row.source != source] for rows in (self.ended, self.later))
-        return Succession(id=id, ended=ended, later=later, rivals=self.rivals)
+        return replace(self, id=id, ended=ended, later=later, repeated=None)
 
     @property
     def seen(self) -> list[Seen]:
@@ -66,19 +73,21 @@ def record_fact(
         # Changing a wider page needs approval, which would tell the caller that the fact is there.
         same_key = [row for row in same_key if row.source != source or row.tier == Tier.PRIVATE]
         same_claim = [row for row in same_claim if row.tier == Tier.PRIVATE]
-    holder = next((row for row in same_key if row.source == source and not row.ended), None)
-    repeated = next((row for row in ([holder] if holder else same_claim) if row.claim == claim and not row.ended), None)
+    # Typing or moving facts can give one key several values.
+    holders = [row for row in same_key if row.source == source and not row.ended]
+    repeated = next((row for row in holders or same_claim if row.claim == claim and not row.ended), None)
 
-    outdated = [row for row in dict.fromkeys([holder, *replaced]) if row and row != repeated and not row.ended]
+    outdated = [row for row in dict.fromkeys([*holders, *replaced]) if row != repeated and not row.ended]
     since = fact.since or today(access.owner)
-    result = Succession(repeated=repeated)
-    result.later = [row for row in outdated if _is_earlier(since, row.since)]
+    result = Succession(repeated=repeated, is_in_future=_is_earlier(today(access.owner), since))
+    # A fact without a date is true now, so it also ends one that was dated in the future.
+    result.later = [row for row in outdated if fact.since and _is_earlier(since, row.since)]
     result.ended = [row for row in outdated if row not in result.later]
     result.rivals = [
         row for row in same_key if row.source != source and row.claim != claim and not row.ended and row not in outdated
     ]
     # The value of a key keeps one id, so a caller can hold on to it.
-    kept = holder if holder in result.ended and holder not in replaced and not result.later else None
+    kept = None if repeated or result.later else next((row for row in holders if row not in replaced), None)
 
     if repeated:
         result.id = _repeat(edits, repeated, fact, slot=slot, has_own_id=has_own_id)
@@ -89,12 +98,12 @@ def record_fact(
         past = replace(fact, since=since, ended=ended)
         result.id = result.repeated.public_id if result.repeated else _add(edits, past, destination)
     elif kept:
-        result.id = _succeed(edits, kept, replace(fact, id=fact.id if has_own_id else kept.short_id, since=since))
+        result.id = _succeed(edits, kept, replace(fact, id=fact.id if has_own_id else kept.short_id), since=since)
     else:
         result.id = _add(edits, replace(fact, since=since), destination)
     for row in result.ended:
         if row != kept:
-            edits.end(row, on=since)
+            edits.end(row, on=_end_of(row, successor_since=since))
     if destination.is_blind and edits.is_empty and access.needs_approval(source, widest=Tier.PRIVATE):
         # A suggester must get a suggestion whether or not the fact is already there.
         _add(edits, replace(fact, since=since), destination)
@@ -106,15 +115,20 @@ def _is_earlier(date: str, other: str) -> bool:
     return date[: len(other)] < other[: len(date)]
 
 
+def _end_of(row: Fact, *, successor_since: str) -> str:
+    return row.since if _is_earlier(successor_since, row.since) else successor_since
+
+
 def _add(edits: FactEdits, fact: grammar.Fact, destination: Destination) -> str:
     if destination.is_default_page:
         return edits.add_where_room(destination.item, fact, only_private=destination.is_filed)
     return edits.add(destination.item, fact)
 
 
-def _succeed(edits: FactEdits, old: Fact, new: grammar.Fact) -> str:
-    past = replace(edits.as_written(old), id=grammar.new_fact_id(), was=old.short_id, ended=new.since)
-    id = edits.replace(old, replace(new, always=new.always or old.always, topic=new.topic or old.topic))
+def _succeed(edits: FactEdits, old: Fact, new: grammar.Fact, *, since: str) -> str:
+    ended = _end_of(old, successor_since=since)
+    past = replace(edits.as_written(old), id=grammar.new_fact_id(), was=old.short_id, ended=ended)
+    id = edits.replace(old, replace(new, since=since, always=new.always or old.always, topic=new.topic or old.topic))
     edits.add_beside(old, past)
     return id
 

@@ -172,3 +172,13 @@ def test_a_timeline_entry_makes_its_page_or_suggests_it(me, owner):
     assert me.get_timeline()["entries"] == []
     assert me.add_timeline_entry(**entry)["status"] == "saved"
     assert "2024-06 | Joined Acme" in me.get_page(source="career", slug="history")["markdown"]
+
+
+def test_a_topic_that_is_given_is_written_and_passes_to_the_keys_next_value(me):
+    me.remember(statement="Has a Brompton", key="bike", topic="travel")
+    assert me.remember(statement="Has a Brompton", key="bike")["status"] == "duplicate"
+    assert me.remember(statement="Has a Brompton", key="bike", topic="leisure")["status"] == "saved"
+    me.remember(statement="Has a Moulton", key="bike")
+    assert "topic: leisure" in me.get_page(source="profile", slug="facts")["markdown"].partition("## Past facts")[0]
+    assert "Leisure" in me.who_am_i()["markdown"]
+    assert me.remember(statement="Has a kite", topic="kites")["error"] == "invalid"

@@ -8,7 +8,7 @@ from django.apps import apps
 from accounts.tenancy import owner_scope
 from contexts.core.access import Access
 from contexts.kinds.pages.models import Fact
-from contexts.kinds.pages.services.fact_review import bring_back_fact, end_fact, set_always
+from contexts.kinds.pages.services.fact_review import bring_back_fact, end_fact, move_fact, set_always, unfile_fact
 from contexts.kinds.pages.services.moves import move_page
 from tests.agents import agent_for
 from tests.compatibility.old_history import migrate, store_whole_states
@@ -166,3 +166,32 @@ def test_the_upgrade_dates_an_old_fact_by_its_first_change(me, owner):
     import_module("contexts.kinds.pages.migrations.0003_date_old_facts").date_old_facts(apps, None)
     migrate(owner)
     assert periods(me) == {"Likes tea": ("2027-03-01", None)}
+
+
+def test_a_value_dated_in_the_future_gets_a_warning_and_an_undated_one_replaces_it(me):
+    assert me.remember(statement="Lives in Leeds", key="home", since="2019")["warnings"] == []
+    assert "future" in me.remember(statement="Will live in Oslo", key="home", since="2131-01")["warnings"][0]
+    answer = me.remember(statement="Lives in Leeds", key="home")
+    assert (answer["replaced"], answer["warnings"], current(me)) == ("Will live in Oslo", [], {"Lives in Leeds"})
+    assert periods(me)["Will live in Oslo"] == ("2131-01", "2131-01")
+    plan = me.remember(statement="Will study law", since="2131")["id"]
+    me.remember(statement="Will not study", replaces=[plan])
+    assert periods(me)["Will study law"] == ("2131", "2131")
+
+
+@pytest.mark.parametrize("team", ["Green", "Red", "Blue"])
+def test_a_key_ends_every_other_value_that_it_has(me, team):
+    me.put_page(**FACTS, markdown="## Facts\n- statement: Red\n  key: team\n- statement: Blue\n  key: team\n")
+    me.remember(statement=team, key="team")
+    assert [fact["statement"] for fact in me.recall()["facts"]] == [team]
+    assert set(periods(me)) == {"Red", "Blue", team}
+
+
+def test_a_moved_fact_takes_along_the_lines_that_the_person_typed_in_it(me, owner):
+    typed = "## Facts\n- statement: Led the launch\n  id: a\n  note: with Priya\n"
+    me.put_page(source="career", slug="cv", markdown=typed)
+    with owner_scope(owner.pk):
+        move_fact(me.access, id="career/cv#a", to="health/facts")
+        unfile_fact(me.access, id="health/facts#a")
+    assert "  note: with Priya\n" in me.get_page(**FACTS)["markdown"]
+    assert "Priya" not in me.get_page(source="career", slug="cv")["markdown"]
