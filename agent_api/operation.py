@@ -72,6 +72,8 @@ class Operation:
     # Set it where `needs` would mislead: a read that needs `write`, or a write that a flag permits.
     writes: bool | None = None
     destroys: bool = False
+    # The `project_facts` flag permits it too.
+    changes_facts: bool = False
     needs_site_write: bool = False
     owner_only: bool = False
     needs_recent_sign_in: bool = False
@@ -99,6 +101,8 @@ class Operation:
             return access.is_owner
         if self.needs_site_write:
             return access.site_write
+        if self.changes_facts:
+            access = access.for_project_facts()
         return self.needs <= Level.READ or access.highest_level >= self.needs
 
     def is_listed_for(self, access: Access) -> bool:

@@ -16,6 +16,7 @@ OPERATIONS = [
         "Keep one lasting fact that the person told you. Then read `related` in the answer: "
         "for each fact there that no longer holds, call forget with outcome `ended`.",
         needs=Level.SUGGEST,
+        changes_facts=True,
         listed=True,
         unlisted_arguments=("slug", "confidence", "id"),
         embeds="statement",
@@ -41,6 +42,7 @@ OPERATIONS = [
         "POST /facts/{id:path}/forget",
         "End or remove a fact.",
         needs=Level.SUGGEST,
+        changes_facts=True,
         listed=True,
         unlisted_arguments=("source", "slug"),
         destroys=True,

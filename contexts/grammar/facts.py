@@ -15,7 +15,7 @@ from .lines import Line, Part, unescape
 
 MAIN_FIELDS = ("id", "entity", "statement", "confidence", "valid_until", "key", "quote")
 # Pages stored by 0.1.0 may use these names freely. So they never open a bullet, and a bad value is only a warning.
-EXTRA_FIELDS = ("since", "ended", "always", "topic", "project", "filed", "was")
+EXTRA_FIELDS = ("since", "ended", "always", "topic", "only_in_project", "filed", "was")
 FIELDS = MAIN_FIELDS + EXTRA_FIELDS
 
 _FIELD = re.compile(r"(\s*+([-*+]\s++)?([A-Za-z_]++)[ \t]*+[:：](?!//))(.*)", re.DOTALL)
@@ -45,7 +45,8 @@ class Fact:
     ended: str | None = None
     always: bool = False
     topic: str = ""
-    project: str = ""
+    # Not named `project`, which people already write in their facts as a note.
+    only_in_project: str = ""
     # Put in a sensitive source for an agent, and not yet reviewed by the owner.
     filed: bool = False
     # For the past value of a key: the id that it had, which its successor kept.

@@ -86,5 +86,9 @@ def _text(fact: dict[str, Any]) -> str:
 def _details(fact: dict[str, Any]) -> Iterator[str]:
     dates = {"since": _("Since %(value)s"), "ended": _("Ended %(value)s")}
     yield from (label % {"value": rough_date(fact[name])} for name, label in dates.items() if fact[name])
-    others = {"valid_until": _("Until %(value)s"), "project": _("Only in %(value)s"), "always": _("Always told")}
+    others = {
+        "valid_until": _("Until %(value)s"),
+        "only_in_project": _("Only in %(value)s"),
+        "always": _("Always told"),
+    }
     yield from (label % {"value": fact[name]} for name, label in others.items() if fact[name])

@@ -14,7 +14,7 @@ from contexts.kinds.choices.models import Choice, wording_key
 from contexts.kinds.choices.state import ChoiceState
 from contexts.kinds.notes.models import Note
 from contexts.kinds.notes.state import NoteState
-from contexts.kinds.pages.deduplication import claim_of, slot_of, subject_of
+from contexts.kinds.pages.deduplication import claim_and_slot
 from contexts.kinds.pages.models import Fact, TimelineEntry
 from contexts.kinds.pages.text import read, today
 from contexts.kinds.pages.visibility import visible_facts
@@ -56,7 +56,7 @@ def overlap_of(access: Access, found: StoredItem, *, ignoring: str = "") -> Over
     document, tier = read(found.state["markdown"]), found.kind.tier(found.state)
     # An export may say a thing twice itself, and then it arrives as it was.
     is_new = Q(page__public_id__in=_imported_so_far(access)) | Q(page__public_id=ignoring)
-    hashes = {id: hashes_of(access, fact) for id, fact in document.facts_by_id.items()}
+    hashes = {id: claim_and_slot(access.owner, fact) for id, fact in document.facts_by_id.items()}
     claims, slots = {claim for claim, _ in hashes.values()}, {slot for _, slot in hashes.values() if slot}
     facts = visible_facts(access, include_past=True, any_project=True).exclude(is_new)
     by_claim: dict[str, list[Fact]] = {}
@@ -77,12 +77,6 @@ def overlap_of(access: Access, found: StoredItem, *, ignoring: str = "") -> Over
         known = set(entries.values_list("date", "title", "detail"))
         overlap.known_entries = [one.id for one in document.timeline if (one.date, one.title, one.detail) in known]
     return overlap
-
-
-def hashes_of(access: Access, fact: grammar.Fact) -> tuple[str, str]:
-    """The `claim` and the `slot` that its row would have."""
-    subject = subject_of(access.owner, fact.entity)
-    return claim_of(subject, fact.statement, project=fact.project), slot_of(subject, fact.key, project=fact.project)
 
 
 def since_of(access: Access, found: StoredItem, fact: grammar.Fact) -> str:

@@ -28,7 +28,7 @@ def slot_of(subject: str, key: str, *, project: str = "") -> str:
 
 
 def claim_and_slot(owner: User, fact: grammar.Fact) -> tuple[str, str]:
-    subject, project = subject_of(owner, fact.entity), project_name(fact.project)
+    subject, project = subject_of(owner, fact.entity), project_name(fact.only_in_project)
     return claim_of(subject, fact.statement, project=project), slot_of(subject, fact.key, project=project)
 
 

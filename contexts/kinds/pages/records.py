@@ -70,7 +70,7 @@ def _fact_row(page: Page, fact: grammar.Fact, author: Actor | None) -> Fact:
         ended=fact.ended or "",
         always=fact.always,
         topic=fact.topic.lower(),
-        project=project_name(fact.project),
+        project=project_name(fact.only_in_project),
         filed=fact.filed,
         subject=subject_of(page.owner, fact.entity),
         claim=claim,

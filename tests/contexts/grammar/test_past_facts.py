@@ -5,7 +5,7 @@ import pytest
 from contexts import grammar
 from contexts.grammar import ConflictingEdits, Fact, GrammarError
 
-OSLO = Fact(id="a", statement="Lives in Oslo", since="2019-03", always=True, topic="home", project="x.org/y")
+OSLO = Fact(id="a", statement="Lives in Oslo", since="2019-03", always=True, topic="home", only_in_project="x.org/y")
 TEA = Fact(id="tea", statement="Likes tea")
 PAGE = grammar.add_fact(grammar.add_fact("", TEA), OSLO)
 ENDED = grammar.replace_fact(PAGE, "a", replace(OSLO, ended="2024"))

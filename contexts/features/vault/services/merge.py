@@ -13,12 +13,13 @@ from accounts.errors import Refusal, Unavailable
 from accounts.quotas import lock_account
 from accounts.tenancy import owner_scope
 from contexts.core.access import Access, Tier
-from contexts.features.vault.duplicates import has_prose, has_twin, hashes_of, overlap_of, since_of
+from contexts.features.vault.duplicates import has_prose, has_twin, overlap_of, since_of
 from contexts.features.vault.layout import RELEASE_PATH
 from contexts.features.vault.reader import StoredItem, damage_to
 from contexts.features.vault.services.releases import release_notes, restore_release
 from contexts.features.vault.services.restore import Restored, Vault, VaultItem, place_for
 from contexts.features.vault.services.settings import SETTING_KEY, Setting, settings_in
+from contexts.kinds.pages.deduplication import claim_and_slot
 from contexts.kinds.pages.kind import PAGE
 from contexts.kinds.pages.services.fact_edits import FactEdits, default_page
 from contexts.kinds.pages.services.pages import Draft
@@ -158,7 +159,7 @@ class Merge:
         found = self.reader.find(path)
         fact = read(found.state["markdown"]).facts_by_id[id]
         fact = replace(fact, id=fact_id or fact.id, since=since_of(self.access, found, fact))
-        claim, slot = hashes_of(self.access, fact)
+        claim, slot = claim_and_slot(self.access.owner, fact)
         current = visible_facts(self.access, any_project=True)
         if same := current.filter(claim=claim).first():
             return Restored("duplicate", same.item)
@@ -172,7 +173,7 @@ class Merge:
                 edits.end(holder, on=max(fact.since or "", holder.since))
             else:
                 fact = replace(fact, ended=max(fact.since or "", holder.since))
-        added = edits.add_where_room(default_page(found.source, project=fact.project), fact, only_private=True)
+        added = edits.add_where_room(default_page(found.source, project=fact.only_in_project), fact, only_private=True)
         edits.commit(action=ACTION)
         return Restored("saved", added.partition("#")[0])
 

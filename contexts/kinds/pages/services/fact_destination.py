@@ -72,7 +72,7 @@ def writer_of(access: Access, fact: Fact) -> Access:
 def _sensitive_source(
     access: Access, fact: grammar.Fact, replaced: Sequence[Fact], vector: Vector | None
 ) -> str | None:
-    if fact.always or fact.project or subject_of(access.owner, fact.entity) != subject_of(access.owner, ""):
+    if fact.always or fact.only_in_project or subject_of(access.owner, fact.entity) != subject_of(access.owner, ""):
         return None
     labels = classify(fact.statement, vector)
     if labels is None or labels.sensitive_source is None:

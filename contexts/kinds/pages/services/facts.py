@@ -81,7 +81,7 @@ def remember(
             since=grammar.clean_date(since) if since else None,
             always=always,
             topic=str(topic or ""),
-            project=access.project,
+            only_in_project=access.project,
         )
         grammar.field_values(replace(fact, statement=statement))
     lock_account(access.owner)

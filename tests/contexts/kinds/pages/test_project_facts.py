@@ -76,3 +76,21 @@ def test_a_coding_agent_changes_a_projects_facts_and_nothing_else_in_the_profile
     assert {answer["error"] for answer in refused} == {"forbidden"}
     assert coder.forget(id=second["id"])["status"] == "saved"
     assert statements(me) == {"Lives in Oslo"}
+
+
+def test_a_project_line_that_a_person_typed_is_only_their_note(owner):
+    agent = agent_for(owner, "profile:write")
+    markdown = (
+        "## Facts\n- statement: Led the launch\n  project: Apollo\n- statement: Uses tox\n  only_in_project: Kite\n"
+    )
+    agent.put_page(source="profile", slug="work", markdown=markdown)
+    assert statements(agent) == {"Led the launch"}
+    assert statements(agent, project="kite") == {"Led the launch", "Uses tox"}
+
+
+def test_the_flag_is_enough_for_an_agent_that_may_write_nowhere(owner):
+    reader = agent_for(owner, "profile:read")
+    coder = Agent(replace(reader.access, project_facts=True))
+    assert reader.remember(statement="Uses pnpm", project=SHOP)["error"] == "forbidden"
+    assert coder.remember(statement="Uses pnpm")["error"] == "forbidden"
+    assert coder.forget(id=coder.remember(statement="Uses pnpm", project=SHOP)["id"])["status"] == "saved"
