@@ -12,7 +12,7 @@ import numpy as np
 from contexts.core.vector import Vector
 from contexts.search.encoders import Encoder
 
-# How much of a passage's closeness to the empty sentences is taken off its closeness to a query.
+# The share of a passage's cosine with the empty sentences that is subtracted from its cosine with a query.
 VAGUENESS_DISCOUNT = 0.5
 
 _EMPTY_SENTENCES = [

@@ -27,7 +27,7 @@ PAST_FACT = {Tense.PRESENT: -1.5, Tense.UNCLEAR: -0.7, Tense.PAST: 2.2, Tense.FO
 
 # This much nearness in theme is reason enough to show a fact.
 ON_THEME = 0.45
-# A question gets this many of the best facts with less: a little nearness, or having ended if it asks about that.
+# The best few facts for a question need less: a little nearness, or having ended if it asks what used to be.
 LONG_SHOTS = 5
 NEAR_THEME = 0.15
 
@@ -70,7 +70,7 @@ def theme_nearness(scan: Scan, vector: Vector | None, *, without: tuple[Topic, .
 
 
 def with_fact_signals(scores: Scores, scan: Scan, query: Query, signals: FactSignals) -> Scores:
-    """Only facts have themes. So that this gives them no edge over notes and pages, the best fact keeps its score."""
+    """Only facts have themes, so themes only reorder the facts: the best one gains nothing on notes and pages."""
     facts = scan.is_fact
     lifted = scores + np.float32(SAME_THEME) * signals.nearness + signals.someone_else
     lifted[facts] -= max(lifted[facts].max() - scores[facts].max(), 0)

@@ -103,9 +103,8 @@ def facts_for_prompt(
     if vector is None or not (probes := current_probes()):
         wanted = scoring.coverage(found) >= scoring.ENOUGH_COVERAGE
     elif probes.predict(vector).themes[list(map(themes().index, IMPERSONAL_THEMES))].sum() >= IMPERSONAL:
-        wanted = (theme_nearness(found, vector) >= SAME_SUBJECT) & scoring.has_evidence(
-            found, relevant_closeness(vector)
-        )
+        wanted = scoring.has_evidence(found, relevant_closeness(vector))
+        wanted &= theme_nearness(found, vector) >= SAME_SUBJECT
     else:
         wanted = found.is_fact & on_topic.any()
     best = select(found.attributes, need, wanted & ~found.has(PAST), limit=limit, crowding=0)

@@ -18,7 +18,7 @@ from contexts.search.related import successors
 from contexts.search.scan import Mask, Scan, Scores, scan
 from contexts.search.selection import CROWDING, select
 
-# A past fact among this many best hits hands its score to this many likely successors.
+# A past fact among this many best hits lifts this many of its likely successors above itself.
 TOP_HITS = 8
 SUCCESSORS = 2
 # Where the best score is about 1: how far the first successor is above the past fact, and each next one below that.

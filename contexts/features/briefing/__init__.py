@@ -1,1 +1,1 @@
-"""`who_am_i`: one compact picture of the person, within a budget of tokens."""
+"""`who_am_i`: a briefing on the person, within a budget of tokens."""

@@ -52,10 +52,8 @@ def fact_sections(access: Access, request: Request) -> list[Section]:
     rows = [row for row in read if not row.has_expired]
     assessed = needs.assess([row.public_id for row in rows])
     subjects = [row.topic or topic or OTHER for row, topic in zip(rows, assessed.topics, strict=True)]
-    totals = Counter(subjects)
-    totals.update(
-        {topic or OTHER: count for topic, count in needs.count_others([row.public_id for row in read]).items()}
-    )
+    unread = needs.count_others([row.public_id for row in read])
+    totals = Counter(subjects) + Counter({topic or OTHER: count for topic, count in unread.items()})
     keyless = np.array([not row.key for row in rows], bool)
     by_need: list[int] = np.lexsort((assessed.turn * keyless, -assessed.need)).tolist()
     facts_about = Counter(row.entity for row in rows if row.entity)
@@ -125,7 +123,7 @@ def _words(row: _Row) -> str:
 
 
 def _read_facts(access: Access, ids: list[str], new_since: datetime) -> list[_Row]:
-    """The facts with these ids, and all of which the page says something that the index does not know."""
+    """The facts with these ids, and all whose place the index cannot tell: keyed, marked, new or expired ones."""
     # Two queries, because with OR, PostgreSQL would compare every fact with every id.
     rows = _marked_facts(access, new_since) + _facts_with_ids(access, new_since, ids)
     return list(map(_Row._make, dict.fromkeys(rows)))
