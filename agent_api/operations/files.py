@@ -22,7 +22,7 @@ OPERATIONS = [
     Operation(
         file_list,
         "GET /files",
-        "List files, newest first: all in sight, those of a source, or those that one page attaches.",
+        "List files, newest first: all that you can see, those of a source, or those that one page attaches.",
         explains={"slug": "List only the files that this page attaches."},
     ),
     Operation(

@@ -22,11 +22,11 @@ def audience(context: template.RequestContext, shown: ShownEdit) -> dict[str, An
         grants = Grant.objects.filter(owner=request.user, revoked_at=None).select_related("actor", "owner")
         request.grants_not_ended = [grant for grant in grants.order_by("pk") if not grant.is_expired]
     source = shown.edit.source
-    sight = [(g.label, g.access.sees(source, was), g.access.sees(source, new)) for g in request.grants_not_ended]
+    readers = [(g.label, g.access.sees(source, was), g.access.sees(source, new)) for g in request.grants_not_ended]
     return {
         "tier": new.slug,
         "widens": new < was,
         "narrows": new > was,
-        "gaining": [label for label, saw, sees in sight if sees and not saw],
-        "losing": [label for label, saw, sees in sight if saw and not sees],
+        "gaining": [label for label, saw, sees in readers if sees and not saw],
+        "losing": [label for label, saw, sees in readers if saw and not sees],
     }

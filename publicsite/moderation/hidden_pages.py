@@ -13,7 +13,7 @@ from contexts import grammar
 from contexts.core.access import Tier
 from contexts.kinds.files.models import File
 from contexts.kinds.pages.models import Page
-from contexts.kinds.pages.projection import reproject
+from contexts.kinds.pages.projection import rebuild_projections
 from contexts.kinds.pages.text import read
 from publicsite.moderation.models import Copy, Decision
 
@@ -82,7 +82,7 @@ def screen_again(owner: User, *, item: str) -> None:
         page.owner = owner
         if (hidden := is_hidden(page, read(page.markdown))) != page.moderated:
             page.moderated = hidden
-            reproject(page)
+            rebuild_projections(page)
 
 
 def _other_public_pages(copy: Copy) -> QuerySet[Page]:

@@ -22,7 +22,7 @@ from contexts.core.results import Fetched
 from contexts.kinds.pages.briefing import page_sections
 from contexts.kinds.pages.deduplication import claim_of_fact
 from contexts.kinds.pages.models import Fact, FactVersion, Page, new_page_identity
-from contexts.kinds.pages.projection import project, reproject, unproject
+from contexts.kinds.pages.projection import delete_projections, rebuild_projections, update_projections
 from contexts.kinds.pages.selectors.fetch import fetch_page_or_record
 from contexts.kinds.pages.summary import differ_only_in_facts, summarize
 from contexts.kinds.pages.text import hash_of, read, read_head, read_new
@@ -64,10 +64,10 @@ class PageKind(Kind[Page]):
     def fill(self, row: Page, state: State, *, author: Actor | None) -> None:
         previous, row.markdown = row.markdown, state["markdown"]
         row.files = state.get("attached", [])
-        project(row, author=author, vectors=self.vectors, previous=previous)
+        update_projections(row, author=author, vectors=self.vectors, previous=previous)
 
     def clear(self, row: Page) -> None:
-        unproject(row)
+        delete_projections(row)
 
     def destroy(self, row: Page) -> None:
         FactVersion.objects.filter(owner_id=row.owner_id, page=row.identity).delete()
@@ -135,7 +135,7 @@ class PageKind(Kind[Page]):
     def reindex(self, owner: User) -> None:
         for page in self.rows(owner):
             page.owner = owner
-            reproject(page)
+            rebuild_projections(page)
 
 
 PAGE = PageKind()
@@ -166,4 +166,4 @@ def recompute_expiries(*, owner: User, **_signal: Any) -> None:
         dated = Fact.objects.filter(owner=owner, expires_at__isnull=False).values("page")
         for page in Page.objects.filter(owner=owner, pk__in=dated).order_by("pk"):
             page.owner = owner
-            reproject(page)
+            rebuild_projections(page)

@@ -29,7 +29,7 @@ def screen_pages(screen: Screen) -> None:
     _screens.append(screen)
 
 
-def project(
+def update_projections(
     page: Page, *, author: Actor | None, vectors: Mapping[str, Vector] | None = None, previous: str | None = None
 ) -> None:
     """Save the page with everything that follows from `page.markdown`.
@@ -51,9 +51,9 @@ def project(
     index_item(page.owner_id, page.public_id, source=page.source, tier=page.tier, entries=entries, vectors=vectors)
 
 
-def reproject(page: Page) -> None:
+def rebuild_projections(page: Page) -> None:
     """Check every stored row, keeping who wrote it and when."""
-    project(page, author=None)
+    update_projections(page, author=None)
 
 
 def backdate_facts(page: Page, first_stated: Mapping[str, datetime]) -> None:
@@ -68,7 +68,7 @@ def backdate_facts(page: Page, first_stated: Mapping[str, datetime]) -> None:
     index_item(page.owner_id, page.public_id, source=page.source, tier=page.tier, entries=entries, replacing=ids)
 
 
-def unproject(page: Page) -> None:
+def delete_projections(page: Page) -> None:
     for model in (Fact, TimelineEntry, Link):
         model._base_manager.filter(page=page).delete()
     drop_item(page.owner_id, page.public_id)

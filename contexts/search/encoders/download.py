@@ -8,7 +8,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+import huggingface_hub
 from filelock import FileLock
+from huggingface_hub import constants, utils
 
 from contexts.search.encoders import EncoderUnavailable
 
@@ -45,17 +47,14 @@ def install(folder: Path, *, source: str) -> None:
 
 
 def _download(target: Path, mirror: str) -> Path:
-    from huggingface_hub import constants, hf_hub_download
-    from huggingface_hub.utils.tqdm import disable_progress_bars
-
     # With Xet, the client would fetch large files from the hub's own storage, even when given a mirror.
     constants.HF_HUB_DISABLE_XET = True
-    disable_progress_bars()
+    utils.disable_progress_bars()
     # The client logs a warning for each retry. Our caller reports the final failure once.
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     for name in SHA256:
         try:
-            hf_hub_download(
+            huggingface_hub.hf_hub_download(
                 REPOSITORY,
                 name,
                 revision=REVISION,

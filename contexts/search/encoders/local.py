@@ -9,7 +9,9 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+import ctranslate2
 import numpy as np
+from sentencepiece import SentencePieceProcessor
 
 from contexts.core.vector import Vector
 from contexts.search.encoders import EncoderUnavailable, download, unit
@@ -29,10 +31,6 @@ class LoadedModel:
         if _has_avx512():
             # CTranslate2 uses AVX-512 only when told to, and reads this variable on first use.
             os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
-        # Imported here so that commands and processes which never embed do not pay for them.
-        import ctranslate2
-        from sentencepiece import SentencePieceProcessor
-
         # It cuts text as the model's tokenizer.json does, in a fifth of the memory that `tokenizers` takes.
         self._pieces = SentencePieceProcessor(model_file=str(folder / download.PIECES))
         self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1, inter_threads=2)

@@ -74,7 +74,7 @@ def search_context(
 
 
 def resolve_section(access: Access, slug: str) -> str:
-    """A bare slug means the page in `profile`, else the only one in sight, else a new one in `profile`."""
+    """A bare slug means the page in `profile`, else the only visible one, else a new one in `profile`."""
     source, slash, name = slug.partition("/")
     if slash:
         return page_id(source, name)

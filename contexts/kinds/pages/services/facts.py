@@ -16,7 +16,7 @@ from contexts.kinds.pages.search_entries import fact_text
 from contexts.kinds.pages.selectors.facts import facts_with_ids, find_fact
 from contexts.kinds.pages.services.fact_destination import Default, Destination, destination_of, writer_of
 from contexts.kinds.pages.services.fact_edits import DEFAULT_SLUG, FactEdits
-from contexts.kinds.pages.services.fact_succession import Succession, record_fact
+from contexts.kinds.pages.services.fact_replacement import Recorded, record_fact
 from contexts.kinds.pages.services.pages import PageWritten
 from contexts.kinds.pages.text import today
 from contexts.search.related import maybe_outdated
@@ -94,8 +94,8 @@ def remember(
         fact, id = replace(fact, id=grammar.new_fact_id()), None
     fact = replace(fact, filed=destination.is_filed)
     edits = FactEdits(destination.access)
-    succession = record_fact(edits, fact, destination, replaced=replaced, has_own_id=bool(id))
-    return _commit(access, edits, fact, destination, succession, vector)
+    recorded = record_fact(edits, fact, destination, replaced=replaced, has_own_id=bool(id))
+    return _commit(access, edits, fact, destination, recorded, vector)
 
 
 def forget(
@@ -123,13 +123,13 @@ def _commit(
     edits: FactEdits,
     fact: grammar.Fact,
     destination: Destination,
-    succession: Succession,
+    recorded: Recorded,
     vector: Vector | None,
 ) -> Remembered:
-    id, source, seen, warnings = succession.id, destination.source, succession.seen, succession.warnings
+    id, source, seen, warnings = recorded.id, destination.source, recorded.seen, recorded.warnings
     if edits.is_empty and not destination.is_blind:
         return Remembered(status="duplicate", id=id, source=source, warnings=warnings, seen=seen)
-    hits = _related(access, fact, succession, vector)
+    hits = _related(access, fact, recorded, vector)
     outcome = edits.commit(action="remember", vectors=None if vector is None else {fact_text(fact): vector})
     if destination.is_blind:
         outcome = replace(outcome, status="saved") if outcome.status == "unchanged" else outcome
@@ -142,7 +142,7 @@ def _commit(
         id=id,
         source=source,
         notice=_filing_notice(destination),
-        replaced=succession.ended[0].statement if succession.ended else None,
+        replaced=recorded.ended[0].statement if recorded.ended else None,
         related=hits,
         seen=seen,
     )
@@ -155,9 +155,9 @@ def _filing_notice(destination: Destination) -> str | None:
     return f"It goes to “{destination.source}”, {readers}. The person can move it to their profile."
 
 
-def _related(access: Access, fact: grammar.Fact, succession: Succession, vector: Vector | None) -> list[Related]:
+def _related(access: Access, fact: grammar.Fact, recorded: Recorded, vector: Vector | None) -> list[Related]:
     """Facts under the same key in other sources come first."""
-    leading = [_as_related(row.public_id, "fact", fact_text(row), row) for row in succession.rivals]
+    leading = [_as_related(row.public_id, "fact", fact_text(row), row) for row in recorded.rivals]
     hits = maybe_outdated(
         access,
         statement=fact.statement,
@@ -165,7 +165,7 @@ def _related(access: Access, fact: grammar.Fact, succession: Succession, vector:
         vector=vector,
         kinds=["fact", "page", "timeline"],
         limit=MOST_RELATED,
-        exclude=[succession.id, *(row.public_id for row in (*succession.ended, *succession.rivals))],
+        exclude=[recorded.id, *(row.public_id for row in (*recorded.ended, *recorded.rivals))],
     )
     rows = facts_with_ids(access, [hit.id for hit in hits])
     others = [

@@ -21,7 +21,7 @@ _IN_FUTURE = (
 
 
 @dataclass
-class Succession:
+class Recorded:
     # The full id of the new fact, or of the one that it repeats.
     id: str = ""
     ended: list[Fact] = field(default_factory=list)
@@ -48,7 +48,7 @@ class Succession:
             ),
         ]
 
-    def outside(self, source: str, *, id: str) -> "Succession":
+    def outside(self, source: str, *, id: str) -> "Recorded":
         """Without what it says of the facts in this source."""
         ended, later = ([row for row in rows if row.source != source] for rows in (self.ended, self.later))
         return replace(self, id=id, ended=ended, later=later, repeated=None)
@@ -60,7 +60,7 @@ class Succession:
 
 def record_fact(
     edits: FactEdits, fact: grammar.Fact, destination: Destination, *, replaced: Sequence[Fact], has_own_id: bool
-) -> Succession:
+) -> Recorded:
     """Make the edits that `remember` stands for. `fact.since` is None if the caller gave no date."""
     access, source = destination.access, destination.source
     claim, slot = claim_and_slot(access.owner, fact)
@@ -79,7 +79,7 @@ def record_fact(
 
     outdated = [row for row in dict.fromkeys([*holders, *replaced]) if row != repeated and not row.ended]
     since = fact.since or today(access.owner)
-    result = Succession(repeated=repeated, is_in_future=_is_earlier(today(access.owner), since))
+    result = Recorded(repeated=repeated, is_in_future=_is_earlier(today(access.owner), since))
     # A fact without a date is true now, so it also ends one that was dated in the future.
     result.later = [row for row in outdated if fact.since and _is_earlier(since, row.since)]
     result.ended = [row for row in outdated if row not in result.later]
