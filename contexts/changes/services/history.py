@@ -1,7 +1,9 @@
 """Rewriting an item's stored history, for erasing and purging."""
 
+import json
 from collections.abc import Callable, Collection, Iterable, Sequence
 
+from django.db import connection
 from django.db.models import QuerySet, Sum
 
 from accounts.models import User
@@ -11,7 +13,16 @@ from contexts.changes.models import Change, Suggestion
 from contexts.changes.selectors.history import edits_of, whole_edit
 from contexts.changes.storage import stored_size
 
-_REWRITTEN = ("delta", "snapshot", "version", "size", "summary")
+# By hand, because the ORM takes longer to build an update of thousands of rows than the database takes to run it.
+_UPDATE = """
+    UPDATE changes_change AS change
+    SET (delta, snapshot, version, size, summary) = (new.delta, new.snapshot, new.version, new.size, new.summary)
+    FROM jsonb_to_recordset(%s::jsonb)
+        AS new(id bigint, delta jsonb, snapshot text, version text, size int, summary jsonb)
+    WHERE change.owner_id = %s AND change.id = new.id
+"""
+_COLUMNS = ("id", "delta", "snapshot", "version", "size", "summary")
+_ROWS_AT_ONCE = 500
 
 
 def drop_changes(owner: User, changes: QuerySet[Change]) -> None:
@@ -50,7 +61,7 @@ def rewrite_texts(
     history = _History(rewrite)
     changes = Change.objects.filter(owner=owner, identity=identity)
     altered, emptied = [], []
-    for change in changes.order_by("pk").iterator(chunk_size=500):
+    for change in changes.order_by("pk").iterator(chunk_size=_ROWS_AT_ONCE):
         stored = (change.hunks, change.snapshot, change.version)
         if change.suggestion_id:
             old, new = map(rewrite, history.texts_of(change))
@@ -132,6 +143,8 @@ def _save(owner: User, changes: Sequence[Change]) -> None:
     charged = sum(change.size for change in changes)
     for change in changes:
         change.size = stored_size(change)
-    # An upsert, because `bulk_update` takes longer to build its statement than the database takes to run it.
-    Change.objects.bulk_create(changes, 500, update_conflicts=True, unique_fields=["id"], update_fields=_REWRITTEN)
+    with connection.cursor() as cursor:
+        for start in range(0, len(changes), _ROWS_AT_ONCE):
+            rows = [{name: getattr(one, name) for name in _COLUMNS} for one in changes[start : start + _ROWS_AT_ONCE]]
+            cursor.execute(_UPDATE, [json.dumps(rows, ensure_ascii=False), owner.pk])
     charge(owner.pk, size=sum(change.size for change in changes) - charged)
