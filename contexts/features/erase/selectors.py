@@ -25,7 +25,6 @@ class ErasableItem:
     id: str
     # What it says, or last said.
     state: State
-    is_live: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ def find_item(access: Access, *, id: str) -> ErasableItem:
         # PostgreSQL sorts nulls first here, so a live item comes before those in the trash.
         if row := rows.order_by("-deleted_at").first():
             identity = getattr(row, kind.identity_field)
-            return ErasableItem(kind, identity, row.public_id, kind.state_of(row), row.deleted_at is None)
+            return ErasableItem(kind, identity, row.public_id, kind.state_of(row))
     changes = Change.objects.filter(Q(identity=id) | Q(item=id), owner=access.owner, after__isnull=False)
     if not id or (change := changes.last()) is None:
         raise no_such_item(id)

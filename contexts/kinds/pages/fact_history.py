@@ -130,10 +130,11 @@ class _Ledger:
 
         restored = self._latest.get((version.fact, version.digest)) if change.action in _RESTORING else None
         if originals := [one for one in (same_id, same_words, restored) if one and one.digest == version.digest]:
-            original = originals[0]
+            original: Any = originals[0]
             version.author_id, version.stated_at = original.author_id, original.stated_at
             version.vouched_by = list(original.vouched_by)
-            is_marked = original is same_id and version.text != original.text and not version.is_past
+            # Marking or dating someone else's fact, in its place, vouches for it.
+            is_marked = version.text != original.text and original is same_id and not version.is_past
             if is_marked and change.action not in _RESTORING and change.actor_id != version.author_id:
                 version.vouched_by = sorted({*version.vouched_by, change.actor_id})
         self.opened.append(version)
