@@ -23,6 +23,13 @@ class Audiences:
     def names(self, source: str, tier: int) -> list[str]:
         return [label for label, access in self._readers if access.sees(source, tier)]
 
+    def summarize(self, source: str, tier: int) -> str:
+        """For the rows of a list, where the same names on each would hide the row whose readers differ."""
+        is_every_agent = all(access.sees(source, tier) != access.is_guest for _label, access in self._readers)
+        if tier != Tier.PUBLIC and is_every_agent and len(self.names(source, tier)) > 1:
+            return _("You and all your agents")
+        return self.describe(source, tier)
+
     def describe(self, source: str, tier: int, *, most: int = MOST_NAMED) -> str:
         if tier == Tier.PUBLIC and self._has_public_profile:
             return _("Anyone on the internet")

@@ -31,8 +31,9 @@ def owner_view(view: Callable[Concatenate[HttpRequest, Access, ...], HttpRespons
     @wraps(view)
     def wrapped(request: HttpRequest, **path: Any) -> HttpResponseBase:
         owner = cast(User, request.user)
+        queried = [(name, value) for name, values in request.GET.lists() for value in values]
         try:
-            for name, value in [*path.items(), *request.GET.items()]:
+            for name, value in [*path.items(), *queried]:
                 require_storable(str(value), name=name)
             with timezone.override(owner.zone), owner_scope(owner.pk):
                 return view(request, Access.of_owner(owner), **path)

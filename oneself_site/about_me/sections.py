@@ -45,17 +45,20 @@ class Outline:
 
 
 def outline_of(request: HttpRequest, groups: list[Group], facts: QuerySet[Fact]) -> Outline:
-    """`?group=` shows one group in full, and `?past=` unfolds one group's past."""
+    """`?group=` shows one group in full, and `?past=` unfolds one group's past. `?words=` finds past facts too."""
     unfolded = request.GET.get("past")
+    is_finding = bool(request.GET.get("words"))
     if alone := next((group for group in groups if group.key == request.GET.get("group")), None):
-        paged = paginate(request, alone.current + (alone.past if unfolded else []), size=FACTS_A_PAGE)
+        paged = paginate(request, alone.current + (alone.past if unfolded or is_finding else []), size=FACTS_A_PAGE)
         return Outline(_sections({alone.key: list(paged)}, [alone], facts), paged=paged)
     shown: list[Group] = []
     for group in groups:
         if group.sort == SUBJECT or sum(other.sort == group.sort for other in shown) < GROUPS_IN_FULL:
             shown.append(group)
+    most_past = FACTS_IN_OVERVIEW if is_finding else 0
     numbers = {
-        group.key: group.current[:FACTS_IN_OVERVIEW] + (group.past[:FACTS_A_PAGE] if group.key == unfolded else [])
+        group.key: group.current[:FACTS_IN_OVERVIEW]
+        + group.past[: FACTS_A_PAGE if group.key == unfolded else most_past]
         for group in shown
     }
     named = [group for group in groups if group.key not in numbers][:MOST_NAMED_GROUPS]

@@ -13,9 +13,10 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import NotFound
 from accounts.form_tokens import form_token, use_form_token
-from contexts.core.access import PROFILE, Access
+from contexts.core.access import PROFILE, Access, Tier
 from contexts.core.vector import Vector
 from contexts.kinds.notes.services import capture_fragment
+from contexts.kinds.pages.models import Page
 from contexts.kinds.pages.selectors.fact_review import require_fact
 from contexts.kinds.pages.services.fact_edits import default_page
 from contexts.kinds.pages.services.facts import remember
@@ -31,6 +32,7 @@ from oneself_site.about_me.forms import AddForm, AudienceForm
 from oneself_site.about_me.sections import outline_of
 from oneself_site.about_me.selectors import fact_groups, matching_facts
 from oneself_site.audiences import Audiences
+from oneself_site.onboarding.answers import PAGES
 from oneself_site.onboarding.selectors import first_steps
 from oneself_site.view_as.viewers import viewers_of
 from publicsite.services.fact_tiers import show_fact
@@ -91,18 +93,27 @@ def _contents(request: HttpRequest, access: Access, opened: str) -> dict[str, An
     outline = outline_of(request, fact_groups(reader, facts), facts)
     is_narrowed = outline.paged is not None or any(filters.values())
     pinned = visible_pages(reader).filter(pinned=True).exclude(prose="").defer("markdown").order_by("public_id")
-    outdated = visible_facts(access).filter(public_id__in=request.GET.getlist("outdates")[:MOST_OUTDATED])
+    closest = request.GET.getlist("outdates")[:MOST_OUTDATED]
+    outdated = visible_facts(access).filter(public_id__in=closest).select_related("author")
     return {
         "viewers": viewers,
         "viewer": viewer,
         "outline": outline,
         "is_narrowed": is_narrowed,
         "is_in_place": outline.shows(opened),
-        "pinned": [] if is_narrowed else list(pinned[:MOST_PINNED]),
-        "outdated": list(outdated.select_related("author")),
+        "pinned": [] if is_narrowed else [(page, _edit_url(page)) for page in pinned[:MOST_PINNED]],
+        "outdated": sorted(outdated, key=lambda fact: closest.index(fact.public_id)),
         "alerts": alerts_for(access),
         "steps": first_steps(access),
     }
+
+
+def _edit_url(page: Page) -> str:
+    """A private answer to the welcome page is edited there, where it needs no Markdown."""
+    for name, (item, _title) in PAGES.items():
+        if item == page.public_id and page.tier == Tier.PRIVATE:
+            return reverse("onboarding", query={"next": reverse("home")}, fragment=f"id_{name}")
+    return reverse("pages:edit", args=[page.source, page.slug])
 
 
 def _add(

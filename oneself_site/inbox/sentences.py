@@ -10,10 +10,16 @@ from contexts.changes.display import ShownEdit, show
 from contexts.changes.models import Change, Suggestion
 from contexts.changes.selectors.suggestions import reviews, waiting
 from contexts.core.access import Access, Tier
+from contexts.core.kind import Edit, State
+from contexts.kinds.choices.kind import ChoiceKind
+from contexts.kinds.choices.state import ChoiceState
+from contexts.kinds.notes.kind import NoteKind
+from contexts.kinds.notes.state import ENDING_NAMES, TYPE_NAMES, NoteState
 from contexts.kinds.pages.display import rough_date
 from contexts.kinds.pages.models import Page
 
 MOST_LINES = 14
+MOST_CHARACTERS = 1000
 
 
 @dataclass(frozen=True)
@@ -47,12 +53,17 @@ def show_suggestions(access: Access, found: Sequence[Suggestion]) -> list[ShownS
     places = {identity: (source, tier) for identity, source, tier in pages.values_list("identity", "source", "tier")}
     as_lines = {number for number, *_page, summary in summaries if not summary or summary["other"]}
     for number, identity, source, summary in summaries:
-        if number not in as_lines:
+        if summary and number not in as_lines:
             shown[number].sentences += sentences_of(summary)
             shown[number].places.add(places.get(identity, (source, Tier.PRIVATE)))
     for review in reviews(access, [suggestion for suggestion in found if suggestion.pk in as_lines]):
         one = shown[review.suggestion.pk]
-        one.edits = [(show(part.edit, context=0, most=MOST_LINES), part.path) for part in review.proposals]
+        for part in review.proposals:
+            if sentence := sentence_of(part.edit):
+                one.sentences.append(sentence)
+                one.places.add((part.edit.source, Tier.PRIVATE))
+            else:
+                one.edits.append((show(part.edit, context=0, most=MOST_LINES), part.path))
         one.has_conflict = review.has_conflict
     same = waiting(access).filter(meaning__in=[suggestion.meaning for suggestion in found if suggestion.meaning])
     twins = list(same.order_by("pk").values_list("pk", "meaning", "actor__label"))
@@ -77,6 +88,32 @@ def sentences_of(summary: dict[str, Any]) -> Iterator[Sentence]:
     for verb, events in ((_("Add to the timeline"), "events_added"), (_("Remove from the timeline"), "events_gone")):
         for event in summary[events]:
             yield Sentence(verb, event["title"], details=[text for text in (event["date"], event["detail"]) if text])
+
+
+def sentence_of(edit: Edit) -> Sentence | None:
+    """For a private note or choice. A wider one is shown as its lines, under the warning about who will see it."""
+    describe = {NoteKind.name: _note, ChoiceKind.name: _choice}.get(edit.kind.name)
+    if describe is None or edit.after is None:
+        return None
+    is_private = all(edit.kind.tier(state) == Tier.PRIVATE for state in (edit.before, edit.after) if state)
+    sentence = describe(edit.before, edit.after) if is_private else None
+    return sentence if sentence and len(sentence.text) <= MOST_CHARACTERS else None
+
+
+def _note(before: State | None, after: State) -> Sentence | None:
+    note = NoteState.read(after)
+    if before is None:
+        return Sentence(_("Keep as a note"), note.content, details=[str(TYPE_NAMES[note.type]), *note.tags])
+    if note.removal and NoteState.read(before) == note.model_copy(update={"removal": None}):
+        return Sentence(str(ENDING_NAMES[note.removal.outcome]), note.content, quote=note.removal.reason)
+    return None
+
+
+def _choice(before: State | None, after: State) -> Sentence | None:
+    choice, old = ChoiceState.read(after), before and ChoiceState.read(before)
+    text, was = (f"{one.question} → {one.answer.choice}" if one else "" for one in (choice, old))
+    details = [_("Only in %(value)s") % {"value": choice.scope}] if choice.scope else []
+    return None if text == was else Sentence(_("Record your answer"), text, was, details, choice.answer.note)
 
 
 def _text(fact: dict[str, Any]) -> str:

@@ -5,5 +5,6 @@ from oneself_site.inbox import views
 
 urlpatterns = [
     path("app/inbox/", views.inbox, name="inbox"),
+    path("app/inbox/<slug:id>/edit/", views.reword, name="reword"),
     path("app/facts/contradictions/", RedirectView.as_view(pattern_name="inbox")),
 ]

@@ -1,23 +1,29 @@
 from typing import Any
 
 from django.conf import settings
+from django.contrib import messages
 from django.db.models import Count, Max
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 
 from accounts.pagination import paginate
 from contexts.changes.models import Suggestion
 from contexts.changes.selectors.activity import other_actors
-from contexts.changes.selectors.suggestions import suggestions, waiting
+from contexts.changes.selectors.suggestions import get_suggestion, reviews, suggestions, waiting
 from contexts.core.access import Access
 from contexts.kinds.pages.selectors.contradictions import likely_contradictions
 from contexts.kinds.pages.selectors.fact_review import filed_facts
 from contexts.kinds.pages.selectors.stale_facts import stale_facts
 from contexts.web.changes.forms import AgentFilter
 from contexts.web.decorators import owner_view
+from contexts.web.last_step import undoable
+from contexts.web.pages.forms import posted, refusal_shown_in
 from oneself_site.audiences import Audiences
+from oneself_site.inbox.forms import RewordForm
 from oneself_site.inbox.selectors import asked_questions
 from oneself_site.inbox.sentences import show_suggestions
+from oneself_site.inbox.services import accept_reworded, wording_of
 from publicsite.sites.services.activations import waiting_activations
 
 # Of each sort. More take their place as these are settled.
@@ -47,6 +53,26 @@ def inbox(request: HttpRequest, access: Access) -> HttpResponseBase:
         "sends_mail": settings.ONESELF_SENDS_MAIL,
     }
     return render(request, "inbox/inbox.html", context if decided else context | _others(access))
+
+
+@owner_view
+def reword(request: HttpRequest, access: Access, id: str) -> HttpResponseBase:
+    """Anything but one fact or note is edited as a whole text, on the suggestion's own page."""
+    suggestion = get_suggestion(access, id=id)
+    if suggestion.status != Suggestion.Status.PENDING:
+        messages.warning(request, _("This suggestion has been decided already."))
+        return redirect("inbox")
+    wording = wording_of(reviews(access, [suggestion])[0])
+    if wording is None:
+        return redirect("changes:suggestion", id)
+    form = RewordForm(posted(request), initial={"words": wording.words})
+    if form.is_valid():
+        with refusal_shown_in(form), undoable(request, access) as step:
+            accept_reworded(access, id=id, wording=wording, words=form.cleaned_data["words"])
+            step.suggestions, step.message = [id], _("Accepted.")
+            return redirect("inbox")
+    context = {"form": form, "shown": show_suggestions(access, [suggestion])[0], "audiences": Audiences(access.owner)}
+    return render(request, "inbox/reword.html", context)
 
 
 def _others(access: Access) -> dict[str, Any]:

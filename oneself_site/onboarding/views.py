@@ -23,7 +23,9 @@ def welcome(request: HttpRequest, access: Access) -> HttpResponse:
     if form.is_valid():
         with refusal_shown_in(form):
             save_answers(access, form.changed_answers, earlier=form.shown_paragraphs)
-            if form.has_changed():
+            if form.has_changed() and next_url:
+                messages.success(request, _("That is saved."))
+            elif form.has_changed():
                 messages.success(request, _("That is saved. Connect an agent, and ask it what it knows about you."))
             return redirect(next_url or "grants:connect")
     context = {

@@ -32,7 +32,7 @@ def readers(context: template.Context, source: str, tier: int) -> SafeString:
         Tier(tier).slug,
         _("Who can see it"),
         icon("globe" if tier == Tier.PUBLIC else "eye"),
-        context["audiences"].describe(source, tier),
+        context["audiences"].summarize(source, tier),
     )
 
 

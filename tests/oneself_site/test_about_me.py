@@ -130,3 +130,50 @@ def test_the_number_of_queries_does_not_grow_with_the_facts(signed_in, claude):
 
     assert queries() == few
     assert len(signed_in.get("/app/").context["outline"].named) == 4
+
+
+def test_a_nul_in_any_value_of_a_repeated_parameter_is_refused(signed_in):
+    assert signed_in.get("/app/?outdates=%00&outdates=a").status_code == 400
+
+
+def test_finding_a_fact_looks_in_the_past_too_and_keeps_to_the_chosen_reader(signed_in, owner, me, claude):
+    claude.remember(statement="Lives in Oslo", key="home", topic="home", since="2015")
+    claude.remember(statement="Lives in Porto", key="home", topic="home", since="2024")
+    claude.remember(statement="Is vegetarian", topic="food")
+
+    assert outline(signed_in.get("/app/?words=oslo")) == {"Home": ["Lives in Oslo"]}
+
+    me.remember(statement="Has asthma", source="health")
+    agent_for(owner, "profile:read", label="Codex")
+    viewer = next(one for one in signed_in.get("/app/").context["viewers"] if one.label == "Codex")
+    assert outline(signed_in.get(f"/app/?as={viewer.id}&words=asthma")) == {}
+    assert "Has asthma" in signed_in.get("/app/?as=&words=asthma").text
+
+
+def test_readers_are_named_unless_they_are_all_of_several_agents(signed_in, owner, claude):
+    agent_for(owner, "profile:read", label="Codex")
+    claude.remember(statement="Is vegetarian")
+    claude.remember(statement="Has asthma", source="health")
+
+    shown = signed_in.get("/app/").text
+
+    assert (shown.count("You and all your agents"), shown.count("You and Claude")) == (1, 1)
+
+
+def test_an_answer_to_the_welcome_page_is_edited_there(signed_in, me):
+    signed_in.post("/app/welcome/", {"style": "Short answers."})
+    me.put_page(source="profile", slug="tea", markdown="---\npinned: true\n---\nGreen.")
+
+    assert [url for _page, url in signed_in.get("/app/").context["pinned"]] == [
+        "/app/welcome/?next=%2Fapp%2F#id_style",
+        "/app/pages/profile/tea/edit/",
+    ]
+
+
+def test_what_a_fact_may_outdate_comes_closest_first(signed_in, me):
+    ids = [me.remember(statement=text)["id"] for text in ("Has a cat", "Lives in Oslo", "Smokes")]
+    closest_first = [ids[1], ids[2], ids[0]]
+
+    shown = signed_in.get("/app/", {"outdates": closest_first}).context["outdated"]
+
+    assert [fact.public_id for fact in shown] == closest_first

@@ -17,8 +17,9 @@ def test_an_agent_proposes_the_owner_edits_and_accepts_and_another_agent_sees_it
 
     page.goto("/app/inbox/")
     page.get_by_role("link", name="Edit", exact=True).click()
-    page.get_by_text("Edit before accepting").click()
-    editor = page.get_by_label("The text to save")
+    editor = page.get_by_label("In your own words")
+    expect(editor).to_have_value("Lives in Lisbn")
+    check_page(page, "reword")
     editor.fill(editor.input_value().replace("Lisbn", "Lisbon"))
     page.get_by_role("button", name="Accept").click()
 

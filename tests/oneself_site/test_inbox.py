@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from tests.agents import agent_for
-from tests.contexts.kinds.choices.asking import ask
+from tests.contexts.kinds.choices.asking import ask, decide
 
 pytestmark = pytest.mark.usefixtures("no_model")
 
@@ -134,3 +134,69 @@ def test_three_stale_facts_are_asked_about_each_week(signed_in, owner, writer, t
 
     time_machine.move_to(timezone.now() + timedelta(days=8))
     assert sorted(fact.statement for fact in [*asked, *inbox(signed_in)["stale"]]) == sorted(temporary)
+
+
+def test_suggested_notes_and_choices_are_sentences(signed_in, me, asker, writer):
+    goal = me.capture_fragment(content="Run a marathon", type="flag")["id"]
+    decide(me, "Tea?", "Yes")
+    asker.capture_fragment(content="Learn the cello", type="flag")
+    asker.remove_fragment(id=goal, reason="bad knee")
+    decide(writer, "Tea?", "No", ask_again=True)
+
+    assert sentences(signed_in) == [
+        ("Keep as a note", "", "Learn the cello"),
+        ("Dropped", "", "Run a marathon"),
+        ("Record your answer", "Tea? → Yes", "Tea? → No"),
+    ]
+    assert "bad knee" in signed_in.get("/app/inbox/").text
+
+
+def test_a_suggested_note_that_is_not_private_keeps_its_warning(signed_in, asker):
+    asker.capture_fragment(content="Learn the cello", type="flag", tier="public")
+
+    assert "More people will see this" in signed_in.get("/app/inbox/").text
+
+
+def edit_url(pending):
+    return f"/app/inbox/{pending['approval_url'].split('/')[-2]}/edit/"
+
+
+def test_a_suggested_fact_is_reworded_as_one_sentence_and_taken_back(signed_in, me, asker):
+    me.remember(statement="Lives in Oslo", key="home", since="2015")
+    url = edit_url(asker.remember(statement="Lives in Prto", key="home", since="2024", quote="I live in Prto"))
+    me.remember(statement="Has a cat")
+    assert signed_in.get(url).context["form"]["words"].value() == "Lives in Prto"
+
+    done = press(signed_in, url, words="Lives in\r\nPorto")
+    (home,) = [fact for fact in me.recall()["facts"] if fact["key"]]
+    assert (home["statement"], home["since"], home.get("quote") or "") == ("Lives in Porto", "2024", "")
+    assert known_to(me) == ["Has a cat", "Lives in Porto"]
+    assert "decided already" in press(signed_in, url, words="Lives in Faro").text
+
+    take_back(signed_in, done)
+    assert (known_to(me), len(sentences(signed_in))) == (["Has a cat", "Lives in Oslo"], 1)
+
+
+def test_a_suggested_note_is_reworded(signed_in, me, asker):
+    press(signed_in, edit_url(asker.capture_fragment(content="Lern", type="idea")), words="Learn\r\nthe cello")
+
+    assert [note["content"] for note in me.search_notes()["notes"]] == ["Learn\nthe cello"]
+
+
+@pytest.mark.parametrize("words", [" ", "a\0b", "long " * 20_000], ids=["blank", "nul", "long"])
+def test_a_rewording_that_cannot_be_kept_stays_in_its_form(signed_in, me, asker, words):
+    form = press(signed_in, edit_url(asker.remember(statement="Smokes")), words=words).context["form"]
+
+    assert (bool(form.errors), form["words"].value(), known_to(me)) == (True, words, [])
+
+
+def test_editing_what_is_not_one_sentence_opens_the_whole_text(signed_in, asker):
+    url = edit_url(asker.put_page(source="profile", slug="tea", markdown="Green, mostly."))
+
+    assert signed_in.get(url).url == url.removesuffix("edit/")
+
+
+def test_the_page_that_an_agent_links_to_leads_with_the_sentence(signed_in, asker):
+    page = signed_in.get(edit_url(asker.remember(statement="Smokes")).removesuffix("edit/")).text
+
+    assert page.index("Remember</span> Smokes") < page.index("The exact change") < page.index("statement:")
