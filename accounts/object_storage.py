@@ -29,7 +29,7 @@ _breaker = CircuitBreaker(seconds=5)
 
 
 def folder_of(owner: User) -> str:
-    """After a database is lost, someone else could be given the same number or handle, but not this name."""
+    """The name includes the sign-up time, because after a database is lost, an id or a handle could be reused."""
     return f"{ACCOUNTS}/{owner.handle}.{owner.date_joined.astimezone(UTC):%Y%m%dT%H%M%S%f}"
 
 
@@ -40,7 +40,7 @@ def outages() -> Iterator[None]:
     try:
         yield
     except (OSError, BotoCoreError, Boto3Error, ClientError) as error:
-        # Only the type: the error's text names the object, and so a page.
+        # Log only the type, because the error's text can name a private page.
         logger.warning("File storage is unavailable: %s", type(error).__name__)
         if isinstance(error, ConnectTimeoutError | ReadTimeoutError):
             _breaker.trip()

@@ -58,8 +58,8 @@ def recount(owner: User) -> None:
     """Set the account's usage from what its tables hold."""
     lock_account(owner)
     totals: Counter[str] = Counter(bytes=0, passages=0)
-    for holding in table_rules():
-        if holding.counts:
-            rows = holding.model._base_manager.filter(**{holding.owner_path: owner})
-            totals.update({field: amount or 0 for field, amount in rows.aggregate(**holding.counts).items()})
+    for rule in table_rules():
+        if rule.counts:
+            rows = rule.model._base_manager.filter(**{rule.owner_path: owner})
+            totals.update({field: amount or 0 for field, amount in rows.aggregate(**rule.counts).items()})
     Usage.objects.filter(owner=owner).update(**totals)

@@ -1,1 +1,1 @@
-"""Django's PostgreSQL backend, with a pool that notices outages at once."""
+"""Django's PostgreSQL backend, with a pool that notices outages and hangs."""

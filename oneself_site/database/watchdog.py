@@ -86,8 +86,9 @@ def _waiting_longer_than(seconds: float) -> list[WatchedConnection]:
 
 
 def _hangs(conn_params: dict[str, Any]) -> bool:
+    conn_params = conn_params | {"connect_timeout": PROBE_TIMEOUT_SECONDS}
     try:
-        probe = psycopg.connect(**conn_params | {"connect_timeout": PROBE_TIMEOUT_SECONDS})
+        probe = psycopg.connect(**conn_params)
     except psycopg.OperationalError as error:
         # A refusal, such as "too many connections", is an answer.
         return isinstance(error, psycopg.errors.ConnectionTimeout)

@@ -74,7 +74,7 @@ def _record(scope: Any, *, status: int, seconds: float) -> None:
 
 
 def _route_of(path: str) -> str:
-    """The pattern and never the path, which can hold a share token or the name of a private page."""
+    """The URL pattern. The path itself can hold a share token or the name of a private page."""
     if MCP_PATH.fullmatch(path):
         return "/mcp"
     if path.startswith(str(settings.STATIC_URL)):

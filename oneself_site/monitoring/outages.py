@@ -16,7 +16,7 @@ RETRY_AFTER_SECONDS = 5
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """Django's last resort, so it also sees what a middleware raised, such as the session's lookup."""
+    """The 500 handler, so it also sees errors from middleware, such as a failed session lookup."""
     if not _is_outage(sys.exception()):
         return defaults.server_error(request)
     refusal = Unavailable(_("OneSelf cannot reach its storage just now. Try again in a moment."))

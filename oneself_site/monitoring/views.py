@@ -16,7 +16,7 @@ READY_TIMEOUT_SECONDS = 3
 
 # The check has a thread of its own, so that the answer does not wait for a database that hangs.
 _checker = ThreadPoolExecutor(1, thread_name_prefix="readyz")
-# Remembered, because finding out reads every migration and the answer never goes back to no.
+# Cached once true, because the check loads every migration.
 _migrated = False
 
 

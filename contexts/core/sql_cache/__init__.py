@@ -147,7 +147,7 @@ def compiled(build: Callable[..., QuerySet[Any, RowT]]) -> Compiled[RowT]:
 
 @dataclass(frozen=True)
 class _Rights:
-    """An `Access` without its people and its address. Callers with equal rights share one statement."""
+    """An `Access` without its owner, actor and page root. Callers with equal rights share one statement."""
 
     kind: type[Any]
     fields: tuple[tuple[str, Any], ...]

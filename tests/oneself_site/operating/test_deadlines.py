@@ -2,7 +2,8 @@
 
 import socket
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 
 import psycopg
 import pytest
@@ -63,7 +64,15 @@ def test_storage_that_hangs_is_unavailable_and_then_not_waited_for(impatient, mo
             silent.accept()
 
 
-def test_a_direct_database_that_hangs_is_reported_and_recovers(services, http, owner):
+@pytest.fixture
+def idle_connection(live):
+    with closing(HTTPConnection(live.url.removeprefix("http://"), timeout=30)) as idle:
+        idle.request("GET", "/healthz")
+        idle.getresponse().read()
+        yield idle
+
+
+def test_a_direct_database_that_hangs_is_reported_and_recovers(services, http, owner, idle_connection):
     postmaster = int((services.postgres / "postmaster.pid").read_text().split()[0])
     agent = RestAgent(http, grant_key(owner, "*:write")[1])
     assert agent.remember(statement="Likes tea")["status"] == "saved"
@@ -77,3 +86,6 @@ def test_a_direct_database_that_hangs_is_reported_and_recovers(services, http, o
             break
         time.sleep(0.2)
     assert agent.remember(statement="Likes coffee")["status"] == "saved"
+    # It has been idle for longer than uvicorn's default of five seconds, as a proxy's would be.
+    idle_connection.request("GET", "/healthz")
+    assert idle_connection.getresponse().status == 200

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.models import Session
+from django.db import OperationalError
 
 from accounts import object_storage
 from accounts.errors import Unavailable
@@ -18,7 +19,7 @@ from contexts.features.vault.services.mirror import lock_storage
 
 
 def delete_account(access: Access) -> bool:
-    """Shut the account at once, then erase it. False if storage is down: a worker then finishes when it is back.
+    """Shut the account at once, then erase it. False if that failed or took too long: a worker then finishes it.
 
     Call it outside any scope.
     """
@@ -30,7 +31,7 @@ def delete_account(access: Access) -> bool:
         erase_account.enqueue(owner.pk)
     try:
         erase_account.handler(owner.pk, "")
-    except Unavailable:
+    except (Unavailable, OperationalError):
         return False
     return True
 
