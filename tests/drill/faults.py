@@ -39,6 +39,7 @@ ANSWER_SECONDS = 15
 READYZ_SECONDS = 5
 # Longer than the vault's job is delayed, so that a worker starts one during the pause.
 REDIS_PAUSE_SECONDS = 7
+WARMING_UP = "warm up"
 WEB_KILLED = "kill a web process"
 POSTGRES_CRASHED = "crash PostgreSQL and restart it"
 POSTGRES_PAUSED = "pause PostgreSQL"
@@ -97,7 +98,7 @@ def break_each_part(parts, traffic, binaries):
         slowest = f"slowest call {traffic.slowest_call[name]:4.1f} s, /readyz {traffic.slowest_probe[name]:3.1f} s"
         say(f"{name:<34}{time.monotonic() - started:4.0f} s  {slowest}, failed calls: {dict(seen) or 'none'}")
 
-    with stage("warm up"):
+    with stage(WARMING_UP):
         pass
     with stage(WEB_KILLED):
         parts.first.servers[0].kill()
@@ -131,8 +132,8 @@ def break_each_part(parts, traffic, binaries):
 
 def is_excused(failure, parts):
     if failure.how == "busy":
-        # It waited behind a call of the same account that the fault held up.
-        return failure.stage in (WEB_KILLED, POSTGRES_CRASHED, POSTGRES_PAUSED, S3_PAUSED)
+        # It waited behind a call of the same account that a fault or a cold start held up.
+        return failure.stage in (WARMING_UP, WEB_KILLED, POSTGRES_CRASHED, POSTGRES_PAUSED, S3_PAUSED)
     if failure.stage == WEB_KILLED:
         return (failure.how, failure.url) == ("cut off", parts.first.url)
     if failure.stage in (S3_STOPPED, S3_PAUSED):
@@ -170,8 +171,9 @@ def test_no_fault_loses_or_repeats_a_write(instance, binaries):
     await_background_work(owner)
 
     assert [failure for failure in traffic.failures if not is_excused(failure, instance)] == []
-    # A call to the killed process waits in the listening socket until that process has started again.
-    del traffic.slowest_call[WEB_KILLED], traffic.slowest_probe[WEB_KILLED]
+    # In these stages, calls wait for a web process to start.
+    for stage in (WARMING_UP, WEB_KILLED):
+        del traffic.slowest_call[stage], traffic.slowest_probe[stage]
     assert max(traffic.slowest_call.values()) < ANSWER_SECONDS
     assert max(traffic.slowest_probe.values()) < READYZ_SECONDS
     assert 503 in traffic.readiness[POSTGRES_PAUSED]
