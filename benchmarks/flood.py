@@ -137,6 +137,7 @@ async def measure(instance: Instance, *, vault: Path, seconds: float) -> None:
             for name, start in floods.items():
                 search, *figures = await watch(instance, neighbour, work := start())
                 rows.append([name, work.result(), search, search / idle, *figures])
+                print(*rows[-1], sep=" | ", flush=True)
     print_table(["flood", "its results", "search p95 ms", "against idle", "embedded within, s", "all MB"], rows)
 
 
