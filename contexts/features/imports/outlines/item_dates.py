@@ -30,11 +30,12 @@ _TRAILING = re.compile(
     r"(?:[\[(（【](?P<stamp>[^\[\]()（）【】]{2,60})[\])）】]"
     r"|(?:\s[-–—]\s|[,，]\s?(?=saved|added|noted|recorded|记录于|保存于))(?P<bare>[^—–]{4,40}?))(?P<stop>[.。]?)$"
 )
-# A date that says when, and is part of the sentence: “since 2019”, “Moved in June 2020”, “2020年6月搬家”.
+_UNTIL_DATE = rf"\s?(?:[-–—~～]|to|until|至|到)\s?{_DATE}"
+# A date or period that says when, and is part of the sentence: “since 2019”, “Moved in June 2020”, “2020年6月搬家”.
 _IN_SENTENCE = re.compile(
-    rf"(?:\b[Ss]ince |[自从]|^(?:On|In) |^(?i:{PAST_TENSE})\b.{{0,200}}? (?:in|on) "
+    rf"(?:\b[Ss]ince |[自从]|^(?:On|In) |^(?i:{PAST_TENSE})\b.{{0,200}}? (?:in |on |from (?={_DATE}{_UNTIL_DATE}))"
     r"|^(?=\d{4}(?: ?年|[-./]\d\d?[-./])))"
-    rf"(?P<date>{_DATE})(?![\d:]|s\b|代)"
+    rf"(?P<date>{_DATE}(?:{_UNTIL_DATE})?)(?![\d:]|s\b|代)"
 )
 
 
@@ -67,7 +68,7 @@ def split_date(text: str, *, is_sentence: bool) -> Dated:
             return Dated(rest, stamp.since, stamp.ended, stamp.ambiguous)
     found = _IN_SENTENCE.search(text)
     stamp = read_stamp(found["date"]) if found else None
-    return Dated(text, stamp.since if stamp else None)
+    return Dated(text, stamp.since, stamp.ended) if stamp else Dated(text)
 
 
 def read_stamp(written: str) -> Dated | None:

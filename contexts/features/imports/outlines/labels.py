@@ -17,6 +17,8 @@ _FIELD = re.compile(
     rf"(?P<label>[A-Z][^\s:：.!?]*+(?: [^\s:：.!?]++){{0,5}}|[{CHINESE}][^:：。！？]{{0,14}}+)"
     r"(?::\s++|：\s*+|(?<=[^\x00-\x7f]):)(?P<value>\S.*)"
 )
+_QUESTION = re.compile(r"(?:q|question|问题?) ?\d{0,3}[:：]", re.IGNORECASE)
+_ANSWER = re.compile(r"(?:a|answer|回?答|答案) ?\d{0,3}[:：]", re.IGNORECASE)
 _DECORATION = re.compile(r"^(?:[^\w\[(（【“\"'.#@$€£¥~`]++|\d{1,2}[.)、]\s*+|[一二三四五六七八九十]、)++")
 
 _REMARK = re.compile(
@@ -125,6 +127,11 @@ def split_field(text: str) -> tuple[str, str] | None:
     """The two parts of “Name: Mara”."""
     found = _FIELD.fullmatch(plain(text))
     return (found["label"].strip(), found["value"]) if found and not is_remark(text) else None
+
+
+def answers(text: str, question: str) -> bool:
+    """Whether the two are a pair such as “Q: Any pets?” and “A: None”."""
+    return bool(_ANSWER.match(text.lstrip("*_")) and _QUESTION.match(question.lstrip("*_")))
 
 
 def is_remark(text: str) -> bool:

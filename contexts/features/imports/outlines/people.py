@@ -44,6 +44,15 @@ _NOT_A_NAME = re.compile(
     r"|.*(?:喜欢|讨厌|过敏|生日|计划|目标|传统|状况|情况|关系|聚会|成员|名字|姓名|年龄|圈|们)",
     re.IGNORECASE,
 )
+# Words of headings such as “Quick Facts”, “Right Now” and “个人档案”, whose items are the owner's.
+_HEADING_WORD = re.compile(
+    r"\b(?:current(?:ly)?|now|today|present|past|previous(?:ly)?|former(?:ly)?|before|earlier|recent(?:ly)?|latest"
+    r"|future|updates?|new|confirmed|uncertain|important|core|quick|essentials|highlights|snapshot|intro|bio\w{4,}"
+    r"|demographics?|personal|professional|living|residence|address|facts?|details|info|profile|background|context"
+    r"|life|what|where|who|i|me|myself|your|user|\w{3,}tions?)\b"
+    r"|[目当以之]前|现[在状居]|如今|最[近新]|[近概]况|过去|曾经|个人|基[本础]|档案|画像|概[览述要]|介绍|居住|住址|地[址点]|经历",
+    re.IGNORECASE,
+)
 _SAID_OF_A_PERSON = re.compile(
     r"(?i:lives in|works (?:at|as|for)|is (?:allergic|married|\d+|my)\b|(?:was )?born|birthday|age\b|s?he\b)"
     r"|住在|今年.{1,4}岁|.{1,3}岁|对.+过敏|生日|[他她]"
@@ -79,9 +88,9 @@ def related_person(label: str) -> Person | None:
 
 
 def named_person(label: str) -> Person | None:
-    """The person in a label that is only a name. Use it where a person is expected: any capitalised word passes."""
+    """The person in a label that is only a name. Use it where a person is expected: most capitalised words pass."""
     found = _BARE_NAME.fullmatch(label) if len(label) <= 200 else None
-    if not found or _is_common_word(found["name"]):
+    if not found or _is_common_word(found["name"]) or _HEADING_WORD.search(found["name"]):
         return None
     return Person(found["name"], is_described=bool(found["aside"]))
 

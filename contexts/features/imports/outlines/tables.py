@@ -3,14 +3,16 @@
 import re
 from dataclasses import dataclass
 
+from contexts.features.imports.dates import is_ongoing
 from contexts.features.imports.outlines import labels, people
 from contexts.features.imports.outlines.item_dates import Dated, read_stamp
 
 _COLUMNS = {
     "number": r"#|no\.?|id|序号|编号",
     "since": r"date(?: (?:saved|added))?|when|since|from|start(?:ed| date)?"
-    r"|(?:saved|added|created|updated|noted)(?: on| at)?|dates|period|(?:保存|记录|开始)?(?:日期|时间)",
-    "ended": r"until|to|end(?:ed| date)?|结束(?:日期|时间)?",
+    r"|(?:saved|added|created|updated|noted)(?: on| at)?|dates|period|joined|began"
+    r"|(?:保存|记录)?(?:日期|时间)|(?:开始|起始|起止|入职|入学|在职|任职)(?:日期|时间|年月|年份)?|时间段|期间",
+    "ended": r"until|to|end(?:ed| date)?|left|(?:结束|终止|离职)(?:日期|时间|年月|年份)?",
     "person": r"who|person|about|subject|entity|谁|人物|对象|关于|成员",
     "name": r"name|姓名|名字",
     "relation": r"relation(?:ship)?|关系",
@@ -35,6 +37,8 @@ def read_row(cells: list[tuple[str, str]], *, is_about_people: bool) -> Row:
     person, heads, parts = "", [], []
     for column, header, cell in columns:
         if cell in _EMPTY_CELLS or column == "number":
+            continue
+        if column == "ended" and "since" in dates and is_ongoing(cell):
             continue
         if column in ("since", "ended") and column not in dates and (stamp := read_stamp(cell)):
             dates[column] = stamp

@@ -148,11 +148,13 @@ def _close_headings(path: list[Node], level: int) -> None:
 
 
 def _grouped(items: list[Node]) -> list[Node]:
-    """In a flat list, an item such as “Dislikes:” heads the items after it."""
+    """In a flat list, an item such as “Dislikes:” heads the items after it, and an answer joins its question."""
     grouped: list[Node] = []
     label = None
-    for item in items:
-        if item.children or labels.ends_with_colon(item.text):
+    for before, item in zip([None, *items], items, strict=False):
+        if before and not before.children and labels.answers(item.text, before.text):
+            before.text, before.children = f"{before.text} {item.text}", item.children
+        elif item.children or labels.ends_with_colon(item.text):
             label = None if item.children else item
             grouped.append(item)
         else:
