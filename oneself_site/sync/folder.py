@@ -16,10 +16,11 @@ _CONFLICT_COPY = re.compile(r".+\.conflict-[0-9a-f]{8}")
 
 @dataclass(frozen=True)
 class Synced:
-    """A page's hashes at the last sync. The hashes differ only for a file that is not UTF-8."""
+    """A page's hashes and tier at the last sync. The hashes differ for a file that is not UTF-8."""
 
     file_hash: str
     page_hash: str
+    tier: str = "private"
 
 
 @dataclass

@@ -14,7 +14,7 @@ from pathlib import Path
 from contexts import grammar
 from oneself_site.sync.folder import Folder, State
 from oneself_site.sync.reconcile import Report, page_text
-from oneself_site.sync.remote import PageError, SyncError
+from oneself_site.sync.remote import PageError, SyncError, digest
 
 _START = "# oneself sync: from here to the next mark is rewritten on every run."
 _END = "# oneself sync: end."
@@ -34,16 +34,19 @@ def unignore_public_pages(folder: Folder, state: State, report: Report) -> None:
 
 
 def _shared_files(folder: Folder, state: State, report: Report) -> set[str]:
-    """The files that git may track: public in the account, and public by their local frontmatter too."""
+    """The files that git may track: public in the account, and in their local text too."""
     files = folder.files(on_problem=lambda _name, _detail: None)
     shared = set()
-    for path in (files[page] for page in state.public if page in files):
+    for page, path in ((page, files[page]) for page in state.public if page in files):
         try:
-            text = page_text(path.read_bytes())
-            document = grammar.parse(text, slug=path.stem)
+            data = path.read_bytes()
+            document = grammar.parse(page_text(data), slug=path.stem)
         except (PageError, grammar.GrammarError, OSError):
             continue
-        if document.tier != "public":
+        # A key with a tier ceiling gets no tier in the text, so an unedited file has the tier that the account gave.
+        synced = state.pages.get(page)
+        was_synced_as_public = synced and synced.tier == "public" and synced.file_hash == digest(data)
+        if document.tier != "public" and not was_synced_as_public:
             continue
         if document.comments or any(fact.quote for fact in document.facts):
             detail = "It is public, but its comments or quotes are not, so git ignores it."

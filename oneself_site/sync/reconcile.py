@@ -62,7 +62,7 @@ class Reconciler:
         if listed is None:
             self._missing_remotely(page, path, data, changed_locally=changed_locally)
         elif digest(data) == listed.hash:
-            self.state.pages[page] = Synced(listed.hash, listed.hash)
+            self._mark_synced(page, Synced(listed.hash, listed.hash, listed.tier))
         elif synced is None or synced.page_hash != listed.hash:
             self._download(page, path, synced)
         elif changed_locally:
@@ -105,7 +105,7 @@ class Reconciler:
             detail = f"Both sides changed. It now has the account's text, and yours is in {copy.name}."
             self.report.problem(self.folder.name(path), detail, what="conflict")
         self.folder.write(path, data)
-        self._mark_synced(page, Synced(listed.hash, listed.hash), tier=listed.tier)
+        self._mark_synced(page, Synced(listed.hash, listed.hash, listed.tier))
 
     def _upload(self, page: str, path: Path, data: bytes, *, replacing: str) -> None:
         text = page_text(data)
@@ -117,7 +117,7 @@ class Reconciler:
             self._download(page, path, self.state.pages.get(page) if replacing else None)
             return
         if self._took_effect(page, answer):
-            self._mark_synced(page, Synced(digest(data), answer["hash"]), tier=grammar.parse(text, slug=path.stem).tier)
+            self._mark_synced(page, Synced(digest(data), answer["hash"], grammar.parse(text, slug=path.stem).tier))
             self.report.say("uploaded", self.folder.name(path), " ".join(answer.get("warnings", [])))
 
     def _took_effect(self, page: str, answer: dict[str, Any]) -> bool:
@@ -127,9 +127,9 @@ class Reconciler:
             self.report.problem(f"{page}.md", "You rejected this change in your inbox. Edit the file, or delete it.")
         return answer["status"] in ("saved", "unchanged")
 
-    def _mark_synced(self, page: str, synced: Synced, *, tier: str) -> None:
+    def _mark_synced(self, page: str, synced: Synced) -> None:
         self.state.pages[page] = synced
-        if tier == "public":
+        if synced.tier == "public":
             self.public.add(page)
         else:
             self.public.discard(page)

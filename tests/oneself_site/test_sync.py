@@ -1,10 +1,11 @@
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 
 from oneself_site import sync as command
-from oneself_site.sync.remote import Remote
+from oneself_site.sync.remote import PageError, Remote
 from tests.agents import as_owner, grant_key
 from tests.support.services import CHECKOUT
 
@@ -133,6 +134,29 @@ def test_a_committed_page_that_turns_private_leaves_git(scene, side):
 
     assert scene.staged() == [".gitignore"]
     assert scene.here("profile/about.md") == "a secret"
+
+
+def test_a_key_with_a_tier_ceiling_lets_git_take_the_public_pages(scene):
+    scene.put("profile/about", PUBLIC + "%% the door code %%\n")
+    scene.put("career/cv", "---\nvisibility: recruiter\n---\nAsks for 90k.\n")
+    scene.use_key(scene.owner, "*:read:recruiter")
+    scene.sync()
+    assert scene.staged() == [".gitignore", "profile/about.md"]
+    assert "door code" not in scene.here("profile/about.md")
+
+    scene.write("profile/about.md", "Builds linkers.\n")
+    scene.sync()
+    assert scene.staged() == [".gitignore"], "the account refused the edit"
+
+
+def test_a_private_text_stays_out_of_git_when_its_public_successor_fails_to_arrive(scene, monkeypatch):
+    scene.put("profile/about", "a secret")
+    scene.sync()
+    scene.put("profile/about", PUBLIC)
+    monkeypatch.setattr(Remote, "get", Mock(side_effect=PageError("It did not arrive.")))
+
+    assert scene.sync() == 1
+    assert scene.staged() == [".gitignore"]
 
 
 def test_a_private_repository_takes_every_page_and_is_remembered(scene):
