@@ -1,4 +1,4 @@
-"""An estimate of tokens that needs no tokenizer, and errs on the high side for the usual ones."""
+"""An estimate of tokens that needs no tokenizer."""
 
 import math
 import re

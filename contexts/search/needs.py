@@ -119,8 +119,8 @@ def _scan_facts(access: Access, task: str, vector: Vector | None) -> Scan:
 
 def _need(access: Access, found: Scan, task: str, vector: Vector | None) -> tuple[Scores, Mask]:
     nearness, meant = theme_nearness(found, vector), rows_about_people(access, found, task)
-    need = scoring.match(found, counted_terms(task)) + np.float32(SAME_THEME) * nearness
-    need += np.float32(ESSENTIAL) * _essential(found)
+    need = scoring.match(found, counted_terms(task))
+    need[:] += SAME_THEME * nearness + ESSENTIAL * _essential(found)
     need[meant] += PERSON_MEANT
     return need, scoring.has_evidence(found, relevant_closeness(vector)) | (nearness >= ON_THEME) | meant
 

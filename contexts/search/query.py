@@ -69,14 +69,18 @@ def read_query(text: str, *, now: datetime, zone: tzinfo) -> Query:
     def midnight(day: date) -> int:
         return minute_of(datetime.combine(day, time.min, zone))
 
-    periods = periods_in(text, today=now.astimezone(zone).date())[:MOST_PERIODS]
+    today = now.astimezone(zone).date()
+    periods = periods_in(text, today=today)[:MOST_PERIODS]
+    tense = tense_of(text)
+    if periods and tense is not Tense.FORMERLY and all(period.end <= today for period in periods):
+        tense = Tense.PAST
     return Query(
         terms=counted_terms(text),
         periods=[(midnight(period.start), midnight(period.end)) for period in periods],
         is_only_a_date=bool(periods) and _HAPPENING_TERMS.issuperset(topic_terms(without_dates(text))),
         asks_when=bool(_ASKS_WHEN.search(text)),
         years=years_in(text) if periods else [],
-        tense=tense_of(text),
+        tense=tense,
     )
 
 

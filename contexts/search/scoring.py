@@ -32,6 +32,7 @@ ONLY_ASKS = -0.15  # or ends in a question, and so is less likely to hold an ans
 
 # People often mention an event in the week after it.
 TELLING_DELAY_MINUTES = 7 * 24 * 60
+FACT_LIFE_MINUTES = 3 * 365 * 24 * 60
 
 ENOUGH_COVERAGE = 0.4
 RARE_HOLDERS = 3
@@ -158,6 +159,11 @@ def _timeliness(scan: Scan, query: Query) -> Scores:
     late = np.maximum(minutes - latest_end + 1, 0).astype(np.float32)
     fading = np.exp(-np.minimum(late / TELLING_DELAY_MINUTES, 20))
     timeliness = np.where(minutes == attributes.UNDATED, np.float32(0.5), fading)
+    if not query.is_only_a_date:
+        # A fact lasts. Of those that began before the period, the latest most likely held during it.
+        early = query.periods[0][0] - minutes
+        lasting = scan.is_fact & (early > 0) & (minutes != attributes.UNDATED)
+        timeliness[lasting] = 0.5 + 0.45 * np.exp(-early[lasting] / FACT_LIFE_MINUTES)
     # A passage that holds the number tells of that year, or the number is no year at all, as in "Office 2019".
     for year in scan.postings.keys() & query.years:
         timeliness[scan.postings[year].rows] = 1

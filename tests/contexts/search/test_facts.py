@@ -162,3 +162,13 @@ def test_a_relation_that_has_ended_counts_only_in_a_question_about_the_past(me, 
 
     assert "Otto: Keeps pigeons" in snippets(me, "What was my landlord into?")
     assert "Otto: Keeps pigeons" not in snippets(me, "What is my landlord into?")
+
+
+@pytest.mark.parametrize(
+    ("query", "city"), [("2020年我在哪里工作", "上海"), ("2016年我在哪里工作", "北京"), ("我在哪里工作", "深圳")]
+)
+def test_a_question_about_a_year_gets_the_fact_that_held_then(me, no_model, query, city):
+    for since, place in {"2015": "北京", "2018": "上海", "2023": "深圳"}.items():
+        me.remember(statement=f"在{place}工作", key="工作地", since=since)
+
+    assert city in snippets(me, query)[0]
