@@ -216,8 +216,11 @@ class Kind(ABC, Generic[ItemT]):
 
     def reindex(self, owner: User) -> None:
         for row in self.rows(owner):
-            row.owner = owner
-            self.fill(row, self.state_of(row), author=None)
+            self.reindex_row(owner, row)
+
+    def reindex_row(self, owner: User, row: ItemT) -> None:
+        row.owner = owner
+        self.fill(row, self.state_of(row), author=None)
 
 
 @compiled

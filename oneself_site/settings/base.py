@@ -113,6 +113,7 @@ CELERY_IMPORTS = [
     "contexts.search.tasks",
     "contexts.features.imports.services.preview",
     "contexts.features.imports.services.run",
+    "contexts.features.reindex",
     "contexts.features.vault.services.check",
     "contexts.features.vault.services.account_deletion",
     "contexts.features.vault.services.mirror",

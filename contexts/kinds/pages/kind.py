@@ -132,10 +132,9 @@ class PageKind(Kind[Page]):
         attached = {*ours.get("attached", ()), *theirs.get("attached", ())}
         return page_state(markdown, (id for id in listed if id in attached))
 
-    def reindex(self, owner: User) -> None:
-        for page in self.rows(owner):
-            page.owner = owner
-            rebuild_projections(page)
+    def reindex_row(self, owner: User, row: Page) -> None:
+        row.owner = owner
+        rebuild_projections(row)
 
 
 PAGE = PageKind()
