@@ -61,7 +61,7 @@ LEFT_OUT = {
         "changes.Suggestion": "accepted_as decided_at",
         "grants.Grant": "public_id made_by_operator paused_at last_used_at",
         "customsites.Activation": "public_id expires_at",
-        "transfer.Import": "is_vault language error warnings user_id readings source actor is_arranged",
+        "transfer.Import": "is_vault language error warnings chosen_user readings source actor is_arranged",
     },
 }
 

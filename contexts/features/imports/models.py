@@ -34,7 +34,7 @@ class Import(OwnedModel):
     # Guesses about the upload as a whole, for the preview and the report.
     warnings = ArrayField(models.TextField(), default=list, db_default=[])
     # Which of several people in the upload the owner is, once they have said.
-    user_id = models.CharField(max_length=200, blank=True, db_default="")
+    chosen_user = models.CharField(max_length=200, blank=True, db_default="")
     # How often reading has started. A file that kills the worker must not be tried for ever.
     readings = models.PositiveSmallIntegerField(default=0)
     # Empty leaves each item in the source that its reader suggested.

@@ -47,7 +47,7 @@ class Command(OperatorCommand):
             with owner_scope(access.owner.pk):
                 choose_user(job, options["user_id"])
                 widen(job, job.rows, widened=not options["private"])
-                people = [] if job.user_id else selectors.user_ids(job)
+                people = [] if job.chosen_user else selectors.user_ids(job)
             if people:
                 names = ", ".join(people[:20])
                 self._say(f"warning  It holds the memories of {names}. Each is stored under that name: see --user-id.")

@@ -13,7 +13,7 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddField(
             model_name="import",
-            name="user_id",
+            name="chosen_user",
             field=models.CharField(blank=True, db_default="", max_length=200),
         ),
         migrations.AddField(

@@ -56,7 +56,7 @@ def choose_user(job: Import, user_id: str) -> None:
     """Say whose memories, of several people's, are the owner's. With none, each fact keeps its person as `entity`."""
     require_status(job, Status.READY)
     known = user_ids(job)
-    if user_id == job.user_id or not known:
+    if user_id == job.chosen_user or not known:
         return
     if user_id and user_id not in known:
         message = _("No memory has the user_id “%(chosen)s”. The upload has: %(known)s.")
@@ -72,7 +72,7 @@ def choose_user(job: Import, user_id: str) -> None:
             row.is_doubtful, row.remark = True, _("It is another person’s memory.")
         row.outcome = Outcome.UNTICKED if row.is_doubtful else Outcome.WAITING
     save_rows(rows, "content", "fingerprint", "address", "is_doubtful", "remark", "outcome")
-    job.user_id = user_id
-    job.save(update_fields=["user_id"])
+    job.chosen_user = user_id
+    job.save(update_fields=["chosen_user"])
     mark_known(job)
     mark_conflicts(job)

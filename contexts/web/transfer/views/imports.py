@@ -105,7 +105,7 @@ def review(request: HttpRequest, access: Access, id: str) -> HttpResponseBase:
         return _preview(request, access, job, form)
     job.source = form.chosen
     job.save(update_fields=["source"])
-    choose_user(job, request.POST.get("user_id", job.user_id))
+    choose_user(job, request.POST.get("user_id", job.chosen_user))
     if "confirm" in request.POST:
         try:
             with transaction.atomic():
