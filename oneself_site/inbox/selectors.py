@@ -19,8 +19,10 @@ class AskedQuestion:
 
 def waiting_count(access: Access) -> int:
     """For the badge on every page, so it leaves out the checks that take time to work out."""
-    questions = open_questions(access).order_by().values("source", "fingerprint").distinct()
-    return sum(rows.count() for rows in (waiting(access), questions, waiting_activations(access), filed_facts(access)))
+    questions = open_questions(access).distinct("source", "fingerprint")
+    sorts = waiting(access), questions, waiting_activations(access), filed_facts(access)
+    first, *others = (rows.order_by().values("pk") for rows in sorts)
+    return first.union(*others, all=True).count()
 
 
 def asked_questions(access: Access, *, most: int) -> list[AskedQuestion]:
