@@ -6,5 +6,5 @@ app_name = "phone"
 
 urlpatterns = [
     path("manifest.webmanifest", views.manifest, name="manifest"),
-    path("app/shared-text/", views.shared_text, name="shared_text"),
+    path("shared-text/", views.shared_text, name="shared_text"),
 ]

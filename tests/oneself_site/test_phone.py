@@ -42,6 +42,6 @@ def test_it_installs_and_takes_shared_text_as_a_note_even_when_signed_out(page, 
     assert page.evaluate("navigator.serviceWorker.getRegistrations()") == []
 
 
-@pytest.mark.parametrize("path", ["/app/", "/app/shared-text/", "/accounts/email/", "/accounts/2fa/"])
+@pytest.mark.parametrize("path", ["/app/", "/shared-text/", "/accounts/email/", "/accounts/2fa/"])
 def test_no_private_page_may_be_stored(signed_in, path):
     assert "no-store" in signed_in.get(path)["Cache-Control"]
