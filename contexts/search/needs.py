@@ -126,8 +126,9 @@ def _need(access: Access, found: Scan, task: str, vector: Vector | None) -> tupl
 
 
 def _essential(found: Scan) -> Scores:
-    scores: Scores = found.labels["essential"].astype(np.float32) / 255
-    return np.where(found.has(HAS_ENTITY), SOMEONE_ELSES_SHARE * scores, scores)
+    share = np.where(found.has(HAS_ENTITY), SOMEONE_ELSES_SHARE, 1)
+    scores: Scores = (share * found.labels["essential"] / 255).astype(np.float32)
+    return scores
 
 
 def _turns(found: Scan) -> NDArray[np.intp]:

@@ -101,8 +101,11 @@ def test_open_suggestions_a_grant(owner, settings):
 
 
 def test_a_full_account_refuses_more_bytes_but_not_a_deletion(owner, me):
+    me.put_page(**PAGE, markdown="Sea")
+    before = Usage.objects.get(owner=owner).bytes
     me.put_page(**PAGE, markdown="Tea")
-    owner.max_bytes = 2 * Usage.objects.get(owner=owner).bytes
+    # Room for one more change of that size.
+    owner.max_bytes = 2 * Usage.objects.get(owner=owner).bytes - before
     assert outcome(me.put_page(**PAGE, markdown="Teas")) == "payload_too_large"
     assert me.get_page(**PAGE)["markdown"] == "Tea"
     assert outcome(me.put_page(**PAGE, markdown="Pea")) == "saved"

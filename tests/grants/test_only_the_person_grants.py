@@ -9,6 +9,7 @@ from django.urls import URLResolver, get_resolver
 from django.utils.regex_helper import normalize
 
 from accounts.tenancy import owner_scope
+from agent_api.hooks.views import HookView
 from agent_api.media.download import media
 from agent_api.table import OPERATIONS, TOOLS
 from agent_api.urls import no_such_route
@@ -20,7 +21,7 @@ from tests.grants.oauth.program import APPROVE, Program, caller
 pytestmark = pytest.mark.usefixtures("no_model")
 
 # The only routes, beside those of the table, that are meant for agents.
-FOR_AGENTS = {media, no_such_route}
+FOR_AGENTS = {media, no_such_route, HookView}
 # What any form of ours might need in order to say yes.
 YES = APPROVE | {"label": "Mine now", "action": "accept", "allow": "*:publish"}
 
@@ -58,7 +59,7 @@ def test_on_every_other_route_a_credential_is_worth_no_more_than_none(owner):
     before, walked = powers(owner), set()
 
     for regex, view in routes():
-        if "operations" in getattr(view, "initkwargs", {}) or view in FOR_AGENTS:
+        if "operations" in getattr(view, "initkwargs", {}) or getattr(view, "cls", view) in FOR_AGENTS:
             continue
         found = list(itertools.islice(addresses(regex, ids), 2))
         assert found, f"Add an id that fits {regex}"

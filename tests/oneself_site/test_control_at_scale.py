@@ -42,10 +42,10 @@ def test_lists_are_paged_with_pinned_query_counts(owner, signed_in):
         assert Suggestion.objects.count() == 25
 
     pinned = {
-        "/app/": 25,
-        "/app/inbox/": 17,
+        "/app/": 22,
+        "/app/inbox/": 32,
         "/app/activity/": 14,
-        f"/app/activity/undo/{writer.access.actor.pk}/": 24,
+        f"/app/activity/undo/{writer.access.actor.pk}/": 25,
         "/app/receipts/": 14,
         "/app/receipts/?item=profile/p7": 17,
         "/app/view-as/?tab=list_pages": 12,

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import huggingface_hub
 from filelock import FileLock
-from huggingface_hub import constants, utils
+from huggingface_hub import constants
+from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from contexts.search.encoders import EncoderUnavailable
 
@@ -49,7 +50,7 @@ def install(folder: Path, *, source: str) -> None:
 def _download(target: Path, mirror: str) -> Path:
     # With Xet, the client would fetch large files from the hub's own storage, even when given a mirror.
     constants.HF_HUB_DISABLE_XET = True
-    utils.disable_progress_bars()
+    disable_progress_bars()
     # The client logs a warning for each retry. Our caller reports the final failure once.
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     for name in SHA256:

@@ -49,11 +49,16 @@ def test_a_table_that_lost_its_policy_is_named_and_fails_the_command(healthy):
     assert "No forced policy on changes_change." in output.getvalue()
 
 
-def test_a_missing_migration_fails_both_doctor_and_readiness(healthy, client, monkeypatch):
+def test_a_missing_migration_fails_both_doctor_and_readiness(db, no_model, client, monkeypatch):
     monkeypatch.setattr("oneself_site.monitoring.views._migrated", False)
-    run("DELETE FROM django_migrations WHERE app = 'oneself_site'")
-    assert outcome_of("migrations").remedy == "Run `oneself migrate`."
-    assert client.get("/readyz").status_code == 503
+    # Committed, because readiness is checked on a connection of its own.
+    run("UPDATE django_migrations SET app = 'set_aside' WHERE app = 'oneself_site'")
+    try:
+        assert outcome_of("migrations").remedy == "Run `oneself migrate`."
+        assert client.get("/readyz").status_code == 503
+    finally:
+        run("UPDATE django_migrations SET app = 'oneself_site' WHERE app = 'set_aside'")
+    assert client.get("/readyz").status_code == 200
 
 
 def test_jobs_that_wait_long_or_fail_are_reported(healthy, owner):

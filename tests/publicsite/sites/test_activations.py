@@ -37,7 +37,7 @@ def test_nothing_changes_until_the_owner_approves(signed_in, owner, agent):
     assert (asked["status"], round(lasts / timedelta(minutes=1))) == ("pending", 15)
 
     approval = path_of(asked["approval_url"])
-    assert approval in signed_in.get("/app/").text
+    assert approval in signed_in.get("/app/inbox/").text
     assert all(shown in signed_in.get(approval).text for shown in ("Site builder", "index.html", id))
     assert (live(agent), Client().get(f"/sites/{owner.handle}/{id}/").status_code) == (None, 404)
     assert "<iframe" not in Client().get(home).text

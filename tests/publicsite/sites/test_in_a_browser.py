@@ -116,7 +116,7 @@ def test_the_owner_approves_the_starter_and_a_visitor_reads_it(page, open_page, 
     older = put(agent)["id"]
     agent.activate_site(release_id=put(agent, starter_for(me), note="A first draft, in navy")["id"])
 
-    page.goto("/app/")
+    page.goto("/app/inbox/")
     page.get_by_role("link", name="See the site").click()
     site_in(page).get_by_text("Lives in Lisbon").wait_for()
     check_page(page, "approval")

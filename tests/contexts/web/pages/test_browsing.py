@@ -4,7 +4,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from accounts.tenancy import owner_scope
-from contexts.kinds.pages.models import Fact, Link, Page, TimelineEntry
+from contexts.kinds.pages.models import Link, Page, TimelineEntry
 from tests.agents import agent_for
 
 PAGE = "/app/pages/profile/about/"
@@ -123,7 +123,6 @@ def test_with_5000_pages_every_list_is_paged_in_a_fixed_number_of_queries(signed
         rows = [
             {**placed, "page": page, "public_id": f"{page.public_id}#a", "author": owner.actor} for page in pages[:200]
         ]
-        Fact.objects.bulk_create(Fact(**row, slot="one", claim=str(n)) for n, row in enumerate(rows))
         TimelineEntry.objects.bulk_create(TimelineEntry(**row, date="2020") for row in rows)
         Link.objects.bulk_create(Link(owner=owner, page=page, target="profile/about") for page in pages[:200])
 
@@ -131,8 +130,6 @@ def test_with_5000_pages_every_list_is_paged_in_a_fixed_number_of_queries(signed
     for path in (
         "pages",
         "pages/trash",
-        "facts",
-        "facts/contradictions",
         "timeline",
         "pages/profile/about",
         "pages/profile/about/history",
@@ -143,9 +140,7 @@ def test_with_5000_pages_every_list_is_paged_in_a_fixed_number_of_queries(signed
         measured[path] = (paged.paginator.per_page, len(queries))
     assert measured == {
         "pages": (50, 14),
-        "pages/trash": (50, 13),
-        "facts": (50, 14),
-        "facts/contradictions": (10, 15),
+        "pages/trash": (50, 16),
         "timeline": (50, 13),
         "pages/profile/about": (20, 16),
         "pages/profile/about/history": (10, 15),
