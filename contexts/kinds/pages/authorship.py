@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from django.db import connection
 from django.db.models import F, Func, Min, OuterRef, QuerySet, Subquery, Value
 
 from accounts.models import Actor, User
@@ -17,15 +16,6 @@ from contexts.kinds.pages.models import Fact, FactVersion, Page
 from contexts.kinds.pages.projection import backdate_facts
 
 _STATES_SINCE = r"\n\s*since\s*[:：]\s*\d{4}"
-_SHOW_AUTHORS = """
-    UPDATE pages_fact AS fact SET author_id = version.author_id, stated_at = version.stated_at
-    FROM pages_page AS page JOIN pages_factversion AS version ON version.page = page.identity
-    WHERE page.owner_id = %(owner)s AND version.owner_id = %(owner)s AND fact.owner_id = %(owner)s
-      AND page.identity = ANY(%(pages)s) AND page.deleted_at IS NULL AND version.removed_by_id IS NULL
-      AND (%(ids)s::text[] IS NULL OR version.short_id = ANY(%(ids)s))
-      AND fact.public_id = page.public_id || '#' || version.short_id
-      AND (fact.author_id, fact.stated_at) IS DISTINCT FROM (version.author_id, version.stated_at)
-"""
 
 
 def record_facts(*, owner: User, changes: Sequence[Change], edits: Sequence[Edit], **_signal: Any) -> None:
@@ -47,26 +37,32 @@ def save_steps(owner: User, steps: Sequence[Step]) -> list[FactVersion]:
 
 def show_authors(owner: User, pages: Collection[str], short_ids: list[str] | None = None) -> None:
     """Copy the authors of these pages' facts, or of only some, to their rows."""
-    with connection.cursor() as cursor:
-        cursor.execute(_SHOW_AUTHORS, {"owner": owner.pk, "pages": list(pages), "ids": short_ids})
-    _backdate(owner, pages, short_ids)
-
-
-def _backdate(owner: User, pages: Collection[str], short_ids: list[str] | None) -> None:
-    """A fact whose page gives no `since` dates from its first version, also after a move, a restore or an import."""
-    versions = FactVersion.objects.filter(owner=owner)
-    undated = versions.filter(page__in=pages, removed_by=None).exclude(text__iregex=_STATES_SINCE)
-    if short_ids is not None:
-        undated = undated.filter(short_id__in=short_ids)
-    if not (held := list(undated.values_list("page", "short_id", "fact", "claim"))):
-        return
-    wordings = versions.filter(fact__in={fact for _, _, fact, _ in held}).values_list("fact", "claim")
-    first = {(fact, claim): at for fact, claim, at in wordings.annotate(at=Min("stated_at"))}
-    for page in Page.objects.filter(owner=owner, identity__in=pages):
+    for page in Page.objects.filter(owner=owner, identity__in=pages).defer("markdown", "prose"):
         page.owner = owner
-        backdate_facts(
-            page, {id: first[fact, claim] for identity, id, fact, claim in held if identity == page.identity}
-        )
+        held = FactVersion.objects.filter(owner=owner, page=page.identity, removed_by=None)
+        if short_ids is not None:
+            held = held.filter(short_id__in=short_ids)
+        _copy_authors(page, held)
+        _backdate(page, held)
+
+
+def _copy_authors(page: Page, held: QuerySet[FactVersion]) -> None:
+    # Matched here: before a large page is in its statistics, PostgreSQL would compare every fact with every version.
+    stated = {f"{page.public_id}#{id}": rest for id, *rest in held.values_list("short_id", "author", "stated_at")}
+    rows = Fact.with_past.filter(owner_id=page.owner_id, public_id__in=stated).only("public_id", "author", "stated_at")
+    changed = [row for row in rows if [row.author_id, row.stated_at] != stated[row.public_id]]
+    for row in changed:
+        row.author_id, row.stated_at = stated[row.public_id]
+    Fact.with_past.bulk_update(changed, ["author", "stated_at"], batch_size=500)
+
+
+def _backdate(page: Page, held: QuerySet[FactVersion]) -> None:
+    """A fact whose page gives no `since` dates from its first version, also after a move, a restore or an import."""
+    if not (undated := list(held.exclude(text__iregex=_STATES_SINCE).values_list("short_id", "fact", "claim"))):
+        return
+    wordings = FactVersion.objects.filter(owner_id=page.owner_id, fact__in={fact for _, fact, _ in undated})
+    first = {(fact, claim): at for fact, claim, at in wordings.values_list("fact", "claim").annotate(Min("stated_at"))}
+    backdate_facts(page, {id: first[fact, claim] for id, fact, claim in undated})
 
 
 def version_of(fact: Fact) -> QuerySet[FactVersion]:
