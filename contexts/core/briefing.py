@@ -1,10 +1,10 @@
 """What each kind of item hands to `who_am_i`."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import IntEnum, auto
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from django.db.models import F, OrderBy
 
@@ -58,6 +58,18 @@ class Request:
         """No longer text than this can fit."""
         return self.budget * 4 + 1
 
+    def enough(self, lines: Iterable["Line"]) -> list["Line"]:
+        """Those on the topic, and of the others only as many as could fit. The rest are never made."""
+        taken, room = [], self.most_characters
+        for line in lines:
+            if room < 0 and line.seen.id not in self.relevant:
+                break
+            taken.append(line)
+            # A long line may be passed over for shorter ones, so it does not count.
+            length = len(line.brief or line.text or "")
+            room -= length if length < self.most_characters // 10 else 0
+        return taken
+
     def read(self, query: Compiled[RowT], access: Access, *, most: int, **options: Hashable) -> tuple[list[RowT], int]:
         """The first `most` rows, and how many there are. The query takes `access` and the ids on the topic."""
         rows = query(access, list(self.relevant), limit=most, **options)
@@ -69,8 +81,7 @@ def off_topic(relevant: list[str]) -> OrderBy:
     return AnyOf(F("public_id"), relevant).desc()
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(NamedTuple):
     """One item as Markdown. `brief` stands in for it when there is no room, as a title does for a page."""
 
     seen: Seen

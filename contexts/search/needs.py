@@ -52,6 +52,8 @@ class Assessment:
     on_topic: Mask
     # Its place among the facts of its theme, newest first. A fact that is nearly essential is at 0.
     turn: NDArray[np.intp]
+    # How many current facts each topic has, apart from those that were named.
+    others: dict[Topic | None, int]
 
 
 class FactNeeds:
@@ -60,35 +62,45 @@ class FactNeeds:
     def __init__(self, access: Access, *, task: str = "", vector: Vector | None = None) -> None:
         self._access = access
         self._found = found = _scan_facts(access, task, vector)
-        self._essential, self._turn = _essential(found), _turns(found)
+        self._essential = _essential(found)
+        self._turn = _turns(found, self._essential)
         self._need, self._on_topic = np.zeros(len(found), np.float32), np.zeros(len(found), bool)
         if task and len(found):
             self._need, self._on_topic = _need(access, found, task, vector)
         # A long fact has several passages. Its first stands for it.
         self._keys, self._rows = np.unique(found.attributes["entry"].astype(np.int64), return_index=True)
 
-    def most_needed(self, limit: int) -> list[str]:
-        """The ids of that many current facts, and of the likeliest essentials besides."""
+    def most_needed(self, limit: int) -> list[str] | None:
+        """The ids of that many current facts, and of the likeliest essentials besides. None if that is all of them."""
         current = np.flatnonzero(~self._found.has(PAST))
+        if len(current) <= limit:
+            return None
         needed = current[np.lexsort((self._turn[current], -self._need[current]))[:limit]]
         likeliest = current[np.argsort(-self._essential[current], kind="stable")[:limit]]
         rows = np.union1d(needed, likeliest[self._essential[likeliest] >= classifier.ESSENTIAL])
         return read_entry_ids(self._access, self._found.attributes[rows])
 
-    def assess(self, ids: list[str]) -> Assessment:
-        keys = _keys_of(ids)
-        # An id that is not in the scan gets a spare row of zeros, one past the end.
-        rows = np.where(np.isin(keys, self._keys), np.append(self._rows, 0)[self._keys.searchsorted(keys)], -1)
+    def assess(self, ids: list[str], *, uncounted: Collection[str] = ()) -> Assessment:
+        rows = self._rows_of(ids)
+        # The row of an id that is not in the scan is a spare one of zeros, past the end.
         topics, *columns = (
             np.append(values, values.dtype.type(0))[rows]
             for values in (self._found.labels["topic"], self._essential, self._need, self._on_topic, self._turn)
         )
-        return Assessment([_TOPICS[number] for number in topics.tolist()], *columns)
+        essential, need, on_topic, turn = columns
+        others = self._count_others(np.append(rows, self._rows_of(uncounted)))
+        return Assessment([_TOPICS[number] for number in topics.tolist()], essential, need, on_topic, turn, others)
 
-    def count_others(self, ids: list[str]) -> dict[Topic | None, int]:
-        """How many current facts each topic has, apart from these."""
-        rows = self._rows[~np.isin(self._keys, _keys_of(ids))]
-        counts = np.bincount(self._found.labels["topic"][rows[~self._found.has(PAST)[rows]]])
+    def _rows_of(self, ids: Collection[str]) -> NDArray[np.intp]:
+        keys = np.array(list(map(key_of, ids)), np.int64)
+        places = self._keys.searchsorted(keys)
+        return np.where(np.append(self._keys, 0)[places] == keys, np.append(self._rows, -1)[places], -1)
+
+    def _count_others(self, named: NDArray[np.intp]) -> dict[Topic | None, int]:
+        counted = np.zeros(len(self._found), bool)
+        counted[self._rows] = True
+        counted[named[named >= 0]] = False
+        counts = np.bincount(self._found.labels["topic"][counted & ~self._found.has(PAST)])
         return {topic: count for topic, count in zip(_TOPICS, counts.tolist(), strict=False) if count}
 
 
@@ -131,14 +143,10 @@ def _essential(found: Scan) -> Scores:
     return scores
 
 
-def _turns(found: Scan) -> NDArray[np.intp]:
+def _turns(found: Scan, essential: Scores) -> NDArray[np.intp]:
     """Taking facts by turn gives every theme a share of a briefing."""
     theme = found.labels["themes"][:, 0].astype(np.int64)
     order = np.lexsort((-found.attributes["minute"].astype(np.int64), found.has(PAST), theme))
     turns = np.empty(len(found), np.intp)
     turns[order] = 1 + np.arange(len(found)) - theme[order].searchsorted(theme[order])
-    return np.where(_essential(found) >= NEARLY_ESSENTIAL, 0, turns)
-
-
-def _keys_of(ids: list[str]) -> NDArray[np.int64]:
-    return np.array(list(map(key_of, ids)), np.int64)
+    return np.where(essential >= NEARLY_ESSENTIAL, 0, turns)

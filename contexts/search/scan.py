@@ -135,11 +135,11 @@ def read_passages(access: Access, records: NDArray[Any], vector: Vector | None) 
 
 def read_entry_ids(access: Access, records: NDArray[Any]) -> list[str]:
     """The ids behind some rows of this caller's scan."""
-    return _entry_ids(access.owner.pk, list(set(records["item"].tolist())), records["passage"].tolist())
+    return _entry_ids(access.owner.pk, array(list(set(records["item"].tolist()))), array(records["passage"].tolist()))
 
 
 @compiled
-def _entry_ids(owner_id: int, item_keys: list[int], ids: list[int]) -> QuerySet[Passage, str]:
+def _entry_ids(owner_id: int, item_keys: str, ids: str) -> QuerySet[Passage, str]:
     passages = Passage.objects.filter(owner_id=owner_id, item_key__any=item_keys, id__any=ids)
     return passages.values_list("entry_id", flat=True)
 

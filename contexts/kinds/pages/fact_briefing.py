@@ -50,10 +50,10 @@ def fact_sections(access: Access, request: Request) -> list[Section]:
     needs = FactNeeds(access, task=request.topic, vector=request.vector)
     read = _read_facts(access, needs.most_needed(request.most_lines), request.new_since or _NEVER)
     rows = [row for row in read if not row.has_expired]
-    assessed = needs.assess([row.public_id for row in rows])
+    expired = [row.public_id for row in read if row.has_expired]
+    assessed = needs.assess([row.public_id for row in rows], uncounted=expired)
     subjects = [row.topic or topic or OTHER for row, topic in zip(rows, assessed.topics, strict=True)]
-    unread = needs.count_others([row.public_id for row in read])
-    totals = Counter(subjects) + Counter({topic or OTHER: count for topic, count in unread.items()})
+    totals = Counter(subjects) + Counter({topic or OTHER: count for topic, count in assessed.others.items()})
     keyless = np.array([not row.key for row in rows], bool)
     by_need: list[int] = np.lexsort((assessed.turn * keyless, -assessed.need)).tolist()
     facts_about = Counter(row.entity for row in rows if row.entity)
@@ -69,7 +69,7 @@ def fact_sections(access: Access, request: Request) -> list[Section]:
     project = _lines(take(number for number in by_need if rows[number].project) if access.project else [])
     on_topic = _lines(take((number for number in by_need if assessed.on_topic[number]), most=MOST_ON_TOPIC))
     new = _lines(take((number for number, row in enumerate(rows) if row.is_new), most=MOST_NEW))
-    rest = [_grouped_line(row, subject, facts_about[row.entity]) for row, subject in take(by_need)]
+    rest = request.enough(_grouped_line(row, subject, facts_about[row.entity]) for row, subject in take(by_need))
     # The last section counts every fact, so the others count none.
     return [
         Section(SectionOrder.ESSENTIAL, "Always keep in mind", essential, share=0.6, totals={}),
@@ -119,14 +119,23 @@ def _grouped_line(row: _Row, subject: str, facts_of_entity: int) -> Line:
 
 
 def _words(row: _Row) -> str:
+    if not (row.entity or row.key or row.valid_until) and row.confidence is None:
+        return row.statement
     return fact_in_words(row.entity, row.key, row.statement, doubts(row.confidence, row.valid_until))
 
 
-def _read_facts(access: Access, ids: list[str], new_since: datetime) -> list[_Row]:
-    """The facts with these ids, and all whose place the index cannot tell: keyed, marked, new or expired ones."""
+def _read_facts(access: Access, ids: list[str] | None, new_since: datetime) -> list[_Row]:
+    """All, or those with these ids and those whose place the index cannot tell: keyed, marked, new or expired ones."""
+    if ids is None:
+        return list(map(_Row._make, _all_facts(access, new_since)))
     # Two queries, because with OR, PostgreSQL would compare every fact with every id.
     rows = _marked_facts(access, new_since) + _facts_with_ids(access, new_since, ids)
     return list(map(_Row._make, dict.fromkeys(rows)))
+
+
+@compiled
+def _all_facts(access: Access, new_since: datetime) -> QuerySet[Fact, Any]:
+    return _facts(access, new_since)
 
 
 @compiled

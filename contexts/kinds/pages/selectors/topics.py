@@ -11,4 +11,5 @@ def fact_topics(access: Access) -> dict[str, Topic]:
     given = dict(visible_facts(access, include_past=True).values_list("public_id", "topic"))
     worked_out = FactNeeds(access).assess(list(given)).topics
     topics = zip(given.items(), worked_out, strict=True)
-    return {id: Topic(topic) for (id, own), other in topics if (topic := own if own in Topic.values else other)}
+    known = {topic.value: topic for topic in Topic}
+    return {id: topic for (id, own), other in topics if (topic := known.get(own, other))}
