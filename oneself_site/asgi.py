@@ -26,7 +26,7 @@ def build_application() -> ASGIApp:
     # What is loaded by now stays for good, and each full collection would stop a request to walk all of it.
     gc.freeze()
     # A request gives up the interpreter's lock dozens of times. Beside a busy thread, it would wait 5 ms each time.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0002)
     warm_up()
     return front_door(keep_origins_apart(McpEndpoint(django_application)))
 

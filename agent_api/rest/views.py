@@ -1,7 +1,7 @@
-import base64
 from collections.abc import Mapping
 from typing import Any
 
+import pybase64
 from django.conf import settings
 from django.utils.decorators import method_decorator
 from django.views.decorators.cache import never_cache
@@ -82,4 +82,4 @@ def _upload_arguments(request: Request, operation: Operation) -> dict[str, Any]:
         raise request_too_large()
     if "filename" in operation.input_schema["properties"]:
         arguments.setdefault("filename", file.name)
-    return arguments | {upload.argument: base64.b64encode(file.read()).decode()}
+    return arguments | {upload.argument: pybase64.b64encode_as_string(file.read())}

@@ -1,11 +1,12 @@
 """Validation of arguments, and cursor pagination, shared by every operation."""
 
-import base64
 import re
 from collections.abc import Callable, Sequence, Sized
+from contextlib import suppress
 from itertools import accumulate
 from typing import Any, TypeVar
 
+import pybase64
 from django.conf import settings
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -20,6 +21,7 @@ T = TypeVar("T")
 LONGEST_PAGE = 24_000
 
 _DATA_URL = re.compile(r"data:[^,]{0,200};base64,")
+_FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
 _CURSOR = re.compile(r"[0-9]{1,9}")
 
 
@@ -32,6 +34,9 @@ class Arguments(BaseModel):
 
 
 def require_storable(text: str, *, name: str) -> None:
+    # The search would hold up the whole process for a tenth of a second on a file in base64.
+    if text.isascii() and "\0" not in text:
+        return
     if found := UNSTORABLE.search(text):
         raise Invalid(
             _("“%(name)s” contains U+%(code)04X, which is not a character of text. Remove it.")
@@ -71,10 +76,13 @@ def require_batch(entries: Sized, *, name: str, most: int) -> None:
 
 def decode_base64(encoded: str) -> bytes:
     """Forgives line breaks, a data URL's prefix, the URL-safe alphabet and missing padding. Raises `ValueError`."""
+    # Tidying a large file, or the standard library's decoder, would hold up every other request.
+    with suppress(ValueError):
+        return pybase64.b64decode(encoded, validate=True)
     if prefix := _DATA_URL.match(encoded):
         encoded = encoded[prefix.end() :]
-    text = encoded.encode("ascii").translate(None, b" \t\r\n").rstrip(b"=")
-    return base64.b64decode(text + b"=" * (-len(text) % 4), altchars=b"-_", validate=True)
+    text = encoded.encode("ascii").translate(_FROM_URL_SAFE, b" \t\r\n").rstrip(b"=")
+    return pybase64.b64decode(text + b"=" * (-len(text) % 4), validate=True)
 
 
 def rows_needed(*, limit: int, cursor: str | None) -> int:

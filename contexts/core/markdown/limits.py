@@ -15,6 +15,8 @@ CPU_SECONDS = 2
 LONGEST_PARAGRAPH = 20_000
 # A list takes two levels for each one that its reader sees.
 DEEPEST_LEVEL = 60
+# A cell of a table takes three and an item of a list five. Collecting the garbage of more stalls every request.
+MOST_BLOCK_TOKENS = 60_000
 # A reference link repeats its address at each use.
 MOST_ADDRESS_CHARACTERS = 4_000_000
 
@@ -47,7 +49,7 @@ def limits_plugin(parser: MarkdownIt) -> None:
 
 
 def _check_block(state: StateBlock, _start: int, _end: int, _silent: bool) -> bool:
-    if state.level > DEEPEST_LEVEL:
+    if state.level > DEEPEST_LEVEL or len(state.tokens) > MOST_BLOCK_TOKENS:
         raise TooComplex
     state.env["budget"].check()
     return False

@@ -155,6 +155,14 @@ def test_what_would_cost_too_much_is_plain_text_and_says_so(text):
     assert escape(text) in html
 
 
+def test_so_is_a_table_with_too_many_cells():
+    def table(rows):
+        return render_markdown("|a" * 100 + "\n" + "|-" * 100 + "\n" + "a\n" * rows)
+
+    assert "<table>" in table(20)
+    assert "shown as plain text" in table(limits.MOST_BLOCK_TOKENS // 300)
+
+
 def test_so_is_what_takes_too_long(monkeypatch):
     monkeypatch.setattr(limits, "CPU_SECONDS", -1)
 
