@@ -1,6 +1,5 @@
 """Works out what a fact is about, whether every agent needs it, and whether it is sensitive."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,20 +9,15 @@ from contexts.search.encoders import EncoderUnavailable
 from contexts.search.labels import topic_of
 from contexts.search.probes import BATCH, Prediction, wait_for_probes
 from contexts.search.relations import opens_with_relative
+from contexts.search.sensitive_words import HEALTH_WORDS, MONEY_WORDS, is_mild_allergy, names_danger
 from contexts.search.topics import Topic
 
 # The least scores that count.
 ESSENTIAL = 0.4
-SENSITIVE = 0.39
+SENSITIVE = 0.45
 KEEPS_SAFE = 0.3
-
-# Hiding an allergy or a need for access can do harm, so these words keep a fact in the open whatever the probes say.
-_SAFETY_WORDS = re.compile(
-    r"allerg|anaphyla|epi-?pen|auto-?injector|airway|throat (?:closes|swells)|wheelchair|screen reader|step-free"
-    r"|过敏(?!性鼻炎)|休克|喉头水肿|轮椅|读屏|无障碍",
-    re.IGNORECASE,
-)
-_MILD_ALLERGY = re.compile(r"(?<!not )\b(?:mild|slight)(?:ly)? (?:\w+ )?allerg|轻[微度]的?过敏", re.IGNORECASE)
+# What a word such as "diagnosed" or 房贷 adds to its probe's score.
+TELLING_WORD = 0.2
 
 
 @dataclass(frozen=True)
@@ -60,14 +54,10 @@ def classify_texts(texts: Sequence[str]) -> list[Labels | None]:
 
 
 def _sensitive_source(text: str, prediction: Prediction) -> str | None:
-    sensitive = prediction.health + prediction.money
-    needed_by_all = prediction.essential > sensitive or prediction.safety >= KEEPS_SAFE or _SAFETY_WORDS.search(text)
-    if sensitive < SENSITIVE or (needed_by_all and not _is_mild(text)):
+    health = prediction.health + TELLING_WORD * bool(HEALTH_WORDS.search(text))
+    money = prediction.money + TELLING_WORD * bool(MONEY_WORDS.search(text))
+    sensitive = health + money
+    keeps_safe = prediction.safety >= max(KEEPS_SAFE, sensitive / 2) or names_danger(text)
+    if sensitive < SENSITIVE or ((keeps_safe or prediction.essential > sensitive) and not is_mild_allergy(text)):
         return None
-    return "health" if prediction.health >= prediction.money else "finances"
-
-
-def _is_mild(text: str) -> bool:
-    """True of "Mildly allergic to dust", but not of "Has mild asthma and a nut allergy"."""
-    rest, mild_allergies = _MILD_ALLERGY.subn("", text)
-    return mild_allergies > 0 and not _SAFETY_WORDS.search(rest)
+    return "health" if health >= money else "finances"
