@@ -18,11 +18,11 @@ from contexts.search.relations import relation_words
 from contexts.search.scan import Mask, Scan, Scores
 from contexts.search.topics import Topic
 
-SAME_THEME = 4.0
-PERSON_MEANT = 2.5
+SAME_THEME = 4.5
+PERSON_MEANT = 4.0
 SOMEONE_ELSE = -0.5
 # The same, when the query is about "me" and names nobody else.
-NOT_ME = -1.5
+NOT_ME = -2.0
 PAST_FACT = {Tense.PRESENT: -1.5, Tense.UNCLEAR: -0.7, Tense.PAST: 2.2, Tense.FORMERLY: 3.5}
 
 # This much nearness in theme is reason enough to show a fact.

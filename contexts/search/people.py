@@ -1,18 +1,21 @@
 """From "my sister" or 我老婆 in a query to her name, by way of the fact that says who she is."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
 from contexts.core.access import Access
 from contexts.search.analysis import is_lone_character, terms
-from contexts.search.attributes import PAST
+from contexts.search.attributes import HAS_ENTITY, PAST
 from contexts.search.relations import relation_of, relation_words, relations_meant, words_for
 from contexts.search.scan import Mask, Scan, read_passages, read_postings
 
 # Someone is usually introduced when first mentioned, so the oldest facts are the ones read.
 MOST_FACTS_READ = 60
+# Some assistants call the owner by name. That name is then in at least this share of the owner's own facts.
+OWN_NAME_SHARE = 0.3
+FEWEST_OWN_FACTS = 10
 
 _ENTITY = re.compile(r"([^:：]{1,60}): ")
 _NAME = r"(?P<name>[A-ZÀ-Þ][^\W\d]+(?: [A-ZÀ-Þ][^\W\d]+)?)"
@@ -26,8 +29,10 @@ _PRECEDED_BY_NAME = re.compile(
     rf"{_NAME} is (?:my|his|her|their|the user['’]s) (?:\w+ )?$|^(?P<chinese>\w{{2,3}})是我的?$"
 )
 # "Tom's sister" and "小王的妹妹" are not the owner's.
-_SOMEONE_ELSES = re.compile(r"(?<![Uu]ser)(?<![Oo]wner)['’]s (?:\w+ )?$|(?<![我他她户家好铁亲])的$")
-_SHORT_GAP = re.compile(r"[ -~]{0,28}|[^。；]{0,8}")
+_SOMEONE_ELSES = re.compile(
+    r"(?P<english>\w+)(?<![Uu]ser)(?<![Oo]wner)['’]s (?:\w+ )?$|(?P<chinese>\w{0,2})(?<![我他她户家好铁亲])的$"
+)
+_SHORT_GAP = re.compile(r"[ -~]{0,28}|[^。；，]{0,16}|[^。；]{0,8}")
 
 
 def rows_about_people(access: Access, scan: Scan, query: str, *, include_past: bool = False) -> Mask:
@@ -37,25 +42,42 @@ def rows_about_people(access: Access, scan: Scan, query: str, *, include_past: b
     if not relations or not scan.is_fact.any():
         return about
     facts = _facts_on(access, scan, relations, among=scan.is_fact & (include_past | ~scan.has(PAST)))
-    names = [_name_terms(name) for text in facts for name in names_in(text, relations)]
+    own_names = _own_names(access, scan, facts)
+    names = [_name_terms(name) for text in facts for name in names_in(text, relations, own_names=own_names)]
     postings = read_postings(access, scan, {term for name in names for term in name})
     for name in filter(None, names):
         about |= np.bincount(np.concatenate([postings[term].rows for term in name]), minlength=len(scan)) == len(name)
     return about
 
 
-def names_in(fact: str, relations: set[str]) -> Iterator[str]:
+def names_in(fact: str, relations: set[str], *, own_names: Collection[str] = ()) -> Iterator[str]:
     """Those whom a fact introduces as one of these relations of the owner. It may open with `Entity: `."""
     entity = label[1] if (label := _ENTITY.match(fact)) else ""
     for word in relation_words(fact):
         before, after = fact[: word.start()], fact[word.end() :]
-        if relation_of(word) not in relations or _SOMEONE_ELSES.search(before):
+        if relation_of(word) not in relations or _possessor(before) not in (None, *own_names):
             continue
         is_the_entity = word.end() <= len(entity)
         if is_the_entity or (entity and _introduces(entity, before, after)):
             yield entity
         if not is_the_entity and (named := _FOLLOWED_BY_NAME.match(after) or _PRECEDED_BY_NAME.search(before)):
             yield named["name"] or named["chinese"]
+
+
+def _possessor(before: str) -> str | None:
+    """Whose relation the word after this text is, if it names anyone."""
+    found = _SOMEONE_ELSES.search(before)
+    return None if found is None else found["english"] or found["chinese"]
+
+
+def _own_names(access: Access, scan: Scan, facts: list[str]) -> set[str]:
+    """Those possessors in these facts who are the owner, as in "Ada's sister is Noor"."""
+    own = scan.is_fact & ~scan.has(HAS_ENTITY)
+    possessors = {_possessor(fact[: word.start()]) for fact in facts for word in relation_words(fact)}
+    term_of = {name: max(found, key=len) for name in possessors if name and (found := terms(name))}
+    postings = read_postings(access, scan, set(term_of.values()))
+    least = OWN_NAME_SHARE * max(own.sum(), FEWEST_OWN_FACTS)
+    return {name for name, term in term_of.items() if own[postings[term].rows].sum() >= least}
 
 
 def _introduces(entity: str, before: str, after: str) -> bool:

@@ -30,8 +30,8 @@ _WORDS = {
     "grandson": "grandson, 孙子, 外孙",
     "granddaughter": "granddaughter, 孙女, 外孙女",
     "grandchild": "grandchild, grandchildren, grandkid",
-    "mother-in-law": "mother-in-law, 岳母, 丈母娘, 婆婆",
-    "father-in-law": "father-in-law, 岳父, 老丈人, 公公",
+    "mother-in-law": "mother-in-law, 岳母, 丈母娘, 婆婆, 家婆",
+    "father-in-law": "father-in-law, 岳父, 老丈人, 公公, 家公",
     "sister-in-law": "sister-in-law, 嫂子, 弟妹, 弟媳, 小姑子, 小姨子",
     "brother-in-law": "brother-in-law, 姐夫, 妹夫, 小舅子, 小叔子",
     "daughter-in-law": "daughter-in-law, 儿媳妇, 儿媳",
@@ -40,10 +40,11 @@ _WORDS = {
     "aunt": "aunt, auntie, 姑姑, 姑妈, 姨妈, 小姨, 舅妈, 婶婶",
     "uncle": "uncle, 叔叔, 舅舅, 伯父, 大伯, 姑父, 姨父",
     "cousin": "cousin, 表哥, 表姐, 表弟, 表妹, 堂哥, 堂姐, 堂弟, 堂妹",
+    "godchild": "godchild, godson, goddaughter, 干儿子, 干女儿",
     "niece": "niece, 侄女, 外甥女",
     "nephew": "nephew, 侄子, 外甥",
     "best friend": "best friend, best mate, closest friend, oldest friend, bestie, 最好的朋友, 好朋友, 最要好, 最铁, "
-    "闺蜜, 死党, 发小, 铁哥们",
+    "闺蜜, 好姐妹, 死党, 发小, 铁哥们",
     "flatmate": "flatmate, roommate, housemate, 室友",
     "neighbour": "neighbour, neighbor, 邻居",
     "landlord": "landlord, landlady, 房东",
@@ -71,6 +72,8 @@ _INCLUDES = {
     "in-law": ["mother-in-law", "father-in-law"],
     "pet": ["dog", "cat"],
 }
+# An ex was introduced as one of these, in a fact that has since ended.
+_EX_WAS = {"partner", *_INCLUDES["partner"]}
 
 # Someone may be a manager or see a doctor, so a fact that opens with these can still be about the owner.
 _PROFESSIONS = {"boss", "adviser", "doctor", "carer", "landlord"}
@@ -100,7 +103,8 @@ def relations_meant(text: str) -> set[str]:
     """The relations that a question names, with the narrower and wider ones that could be the same person."""
     named = set(map(relation_of, relation_words(text)))
     narrower = {part for relation in named for part in _INCLUDES.get(relation, ())}
-    return named | narrower | {whole for whole, parts in _INCLUDES.items() if named.intersection(parts)}
+    wider = {whole for whole, parts in _INCLUDES.items() if named.intersection(parts)}
+    return named | narrower | wider | (_EX_WAS if "ex" in named else set())
 
 
 def words_for(relations: set[str]) -> list[str]:

@@ -172,3 +172,19 @@ def test_a_question_about_a_year_gets_the_fact_that_held_then(me, no_model, quer
         me.remember(statement=f"在{place}工作", key="工作地", since=since)
 
     assert city in snippets(me, query)[0]
+
+
+@pytest.mark.parametrize(("possessor", "is_found"), [("Ada", True), ("Tom", False)])
+def test_a_relative_is_found_when_facts_call_the_owner_by_name(me, no_model, possessor, is_found):
+    remember_all(me, [f"Ada {fact.lower()}" for fact in OTHERS])
+    me.remember(statement=f"{possessor}'s sister is Noor")
+    me.remember(statement="Noor restores pianos")
+
+    assert ("Noor restores pianos" in snippets(me, "What does my sister do?")) == is_found
+
+
+def test_an_ex_is_found_by_the_fact_that_has_ended(me, no_model):
+    remember_all(me, OTHERS)
+    me.forget(id=me.remember(statement="Her husband is Piet")["id"], outcome="ended")
+
+    assert snippets(me, "Who is my ex?")[0] == "No longer true: Her husband is Piet"
