@@ -25,8 +25,8 @@ from oneself_site.fair_share.bodies import SILENCE_SECONDS, SMALL_BYTES, Body, h
 from oneself_site.fair_share.callers import ANONYMOUS, share_name
 from oneself_site.fair_share.turns import NoTurn, Queue
 
-# With the 5 seconds that it may then wait for the database, a call is answered or refused within 15.
-WAIT_SECONDS = 8
+# With the 8 seconds that it may then wait for a service that hangs, a call is answered or refused within 15.
+WAIT_SECONDS = 6
 RETRY_AFTER_SECONDS = 2
 # The large bodies that one share may be sending or have waiting, counted in requests of the largest size.
 LARGE_REQUESTS = 4
