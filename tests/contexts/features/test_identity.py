@@ -1,5 +1,6 @@
 """Undo, erasing, suggestions and receipts follow an item or a fact through moves and corrections."""
 
+import cProfile
 import io
 import re
 from datetime import timedelta
@@ -284,6 +285,24 @@ def test_a_fact_costs_its_own_size_and_a_full_account_can_forget_it(owner, agent
     agent.access.owner.refresh_from_db()
     assert agent.remember(statement="One more")["error"] == "payload_too_large"
     assert agent.forget(id=ids[0])["status"] == "saved"
+
+
+def calls_to_erase_and_undo(user, *, facts):
+    """Python's function calls measure the work, since the clock depends on the machine."""
+    agent, access = agent_for(user, "*:write"), as_owner(user).access
+    oldest, *_rest = [agent.remember(statement=f"{user.handle} has fact {number}")["id"] for number in range(facts)]
+    with owner_scope(user.pk):
+        with cProfile.Profile() as erasing:
+            erase_fact(access, id=oldest)
+        with cProfile.Profile() as undoing:
+            undo_actor(access, actor=agent.access.actor)
+    return [sum(entry.callcount for entry in profile.getstats()) for profile in (erasing, undoing)]
+
+
+def test_erasing_and_undoing_do_not_grow_with_the_square_of_the_facts(owner, stranger):
+    few, many = calls_to_erase_and_undo(owner, facts=50), calls_to_erase_and_undo(stranger, facts=200)
+
+    assert [more < 5 * less for less, more in zip(few, many, strict=True)] == [True, True]
 
 
 def test_snapshots_purging_and_erasing_keep_versions_and_suggestions_whole(owner, me, do, settings, monkeypatch):

@@ -52,6 +52,18 @@ def test_an_edited_suggestion_merges_with_a_change_to_another_line(owner, me, si
     assert text(me) == "Day 1: Sintra\nDay 2: Braga\nDay 3: Evora\n"
 
 
+def test_an_edited_suggestion_reaches_a_page_that_was_renamed(owner, me, signed_in):
+    me.put_page(**TRIP, markdown=TEXT)
+    url = agent_for(owner, "*:suggest").put_page(**TRIP, markdown=TEXT + "Day 4: Lagos\n")["approval_url"]
+    with owner_scope(owner.pk):
+        move_page(me.access, item="profile/trip", to="profile/tour")
+    form = hidden(signed_in.get(url))
+    typed = {name.replace("version", "text"): TEXT + "Day 4: Sagres\n" for name in form if "version" in name}
+    signed_in.post(url, form | typed)
+    assert [page["slug"] for page in me.list_pages()["pages"]] == ["tour"]
+    assert text(me, slug="tour") == TEXT + "Day 4: Sagres\n"
+
+
 def test_going_back_to_a_version_stops_if_the_page_changed_since_its_preview(me, signed_in):
     first = me.put_page(**TRIP, markdown="One")["hash"]
     me.put_page(**TRIP, markdown="Two")
