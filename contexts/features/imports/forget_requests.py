@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from django.utils.translation import gettext as _
 
 from contexts.features.imports.plan import PlanItem, PlannedFact, Skipped
 from contexts.search.analysis import topic_terms
+from contexts.search.relations import opens_with_relative, relations_meant
 
 _FORGET = (
     r"(?:forget|stop remembering|(?:do not|don['’]t|not|no longer) (?:to )?remember"
     r"|(?:delete|remove|erase|clear|disregard)"
-    r"(?= (?:\w+ ){0,2}(?:memory|memories|fact|information|that)\b|.* from memory))"
+    r"(?= (?:\w+ ){0,2}(?:memory|memories|fact|information|that|(?<=the )note(?= about| that))\b|.* from memory))"
 )
 _CHINESE_FORGET = r"(?:忘记|忘掉|忘了|不要再?记[住得]|别再?记[住得]|(?:删除|删掉|清除|移除)(?=.*(?:记忆|信息|记录)))"
 _REQUEST = re.compile(
@@ -20,12 +21,34 @@ _REQUEST = re.compile(
     r"|\b(?:ask(?:s|ed)|request(?:s|ed)|wants?|wanted|told|instructed|would like)"
     rf" (?:that )?(?:(?:me|you|i|us|chatgpt|the assistant) )?(?:to )?{_FORGET}\b"
     r"|\b(?:should be|must be|to be) (?:forgotten|(?:deleted|removed) from memory)\b"
+    r"|\b(?:no longer|not|n['’]t) wants? (?=.{1,100} remembered\W*$)"
     rf"|^请?你?{_CHINESE_FORGET}|(?:要求|希望|让|请|叫)(?:我|你|助手)?{_CHINESE_FORGET}",
     re.IGNORECASE,
 )
 _EVERYTHING = re.compile(r"\W*(?:everything|all|所有|全部|一切)", re.IGNORECASE)
-_FILLER = frozenset(topic_terms("user everything fact information memory know said remember previous saved stored"))
+_FILLER = frozenset(
+    topic_terms("user everything note fact information memory know said remember previous saved stored")
+)
 _CHINESE_FILLER = re.compile("用户|关于|正在|这件事|的事|记忆|信息|记录|所有|全部|一切")
+_THAT = re.compile(r"\W*(?:(?:the fact )?that |about |关于)?", re.IGNORECASE)
+_THE_OWNER = r"(?:i|(?:the )?user)\b(?!['’]s)|(?:我|用户)(?![的们家])"
+_ABOUT_THE_OWNER = re.compile(_THE_OWNER, re.IGNORECASE)
+# A statement that opens with its verb is the owner's. In “James lives”, the verb is the second word.
+_OWNERS_STATEMENT = re.compile(rf"{_THE_OWNER}|[a-z]+s (?![a-z]+(?:s|ed)\b)|[住在是有不没对]|喜欢", re.IGNORECASE)
+
+# Each person's name, and what they are to the owner.
+_People = dict[str, set[str]]
+
+
+@dataclass(frozen=True)
+class _Request:
+    at: float
+    topic: frozenset[str]
+    is_about_owner: bool = False
+    # The people whom it is about, if it opens with one: their names and their relations to the owner.
+    others: frozenset[str] = frozenset()
+    # The names of those who are known to be someone else.
+    spared: frozenset[str] = frozenset()
 
 
 def apply_forget_requests(items: Sequence[PlanItem], *, times: Sequence[float]) -> Iterator[PlanItem]:
@@ -37,15 +60,37 @@ def apply_forget_requests(items: Sequence[PlanItem], *, times: Sequence[float]) 
         and (found := _REQUEST.search(item.title[:500]))
         and item.title[-1] not in "?？"
     }
-    topics = [(times[index], topic) for index, found in requests.items() if (topic := _topic(found)) is not None]
+    people = _people_in(items) if requests else {}
+    asked = [request for index, found in requests.items() if (request := _read(found, times[index], people))]
     for index, item in enumerate(items):
         if index in requests:
             reason = _("This is a request to forget something, not a memory: %(text)s")
             yield Skipped(item.origin, reason % {"text": requests[index].string[:300]})
-        elif isinstance(item, PlannedFact) and _is_named(item, [topic for at, topic in topics if at >= times[index]]):
+        elif isinstance(item, PlannedFact) and _is_named(item, [one for one in asked if one.at >= times[index]]):
             yield replace(item, is_ticked=False, remark=_("You later asked the assistant to forget it."))
         else:
             yield item
+
+
+def _people_in(items: Sequence[PlanItem]) -> _People:
+    people: _People = {}
+    for item in items:
+        if isinstance(item, PlannedFact) and (name := _other_person(item)):
+            people.setdefault(name, set()).update(relations_meant(item.title if name in item.title else name))
+    return people
+
+
+def _read(found: re.Match[str], at: float, people: _People) -> _Request | None:
+    if (topic := _topic(found)) is None:
+        return None
+    said = _THAT.sub("", found.string[found.end() :], count=1)
+    names = {name for name in people if name in said}
+    relations = relations_meant(said).union(*(people[name] for name in names))
+    if not (opens_with_relative(said) or said.startswith(tuple(names))):
+        return _Request(at, topic, is_about_owner=bool(_ABOUT_THE_OWNER.match(said)) and not (names or relations))
+    # Someone whose relation the upload does not give may be the one meant.
+    spared = {name for name, known in people.items() if known and known.isdisjoint(relations)} - names
+    return _Request(at, topic, others=frozenset(names | relations), spared=frozenset(spared))
 
 
 def _topic(request: re.Match[str]) -> frozenset[str] | None:
@@ -57,11 +102,33 @@ def _topic(request: re.Match[str]) -> frozenset[str] | None:
     return words or _words(before) or None
 
 
-def _is_named(fact: PlannedFact, topics: list[frozenset[str]]) -> bool:
-    if not topics:
+def _is_named(fact: PlannedFact, requests: list[_Request]) -> bool:
+    if not requests:
         return False
     words = _words(f"{fact.entity} {fact.title}")
-    return any(len(words & topic) >= min(0.6 * len(topic), 0.75 * len(words) or 1) for topic in topics)
+    return any(
+        len(words & request.topic) >= min(0.6 * len(request.topic), 0.75 * len(words) or 1)
+        and not _is_about_another(fact, request)
+        for request in requests
+    )
+
+
+def _is_about_another(fact: PlannedFact, request: _Request) -> bool:
+    """Only if that is plain: to bring back what was forgotten is worse than to untick too much."""
+    if name := _other_person(fact):
+        return request.is_about_owner or name in request.spared
+    is_relatives = opens_with_relative(fact.title)
+    if request.others and not _mentions(fact.title, request.others):
+        return is_relatives or bool(_OWNERS_STATEMENT.match(fact.title))
+    return is_relatives and request.is_about_owner
+
+
+def _mentions(text: str, people: frozenset[str]) -> bool:
+    return not people.isdisjoint(relations_meant(text)) or any(person in text for person in people)
+
+
+def _other_person(fact: PlannedFact) -> str:
+    return "" if fact.user_id else fact.entity
 
 
 def _words(text: str) -> frozenset[str]:

@@ -54,7 +54,8 @@ def _fact(row: ImportItem, key: str) -> str:
         entity=content["entity"],
         key=key,
         # A preview that 0.1.0 made has `noted` instead.
-        since=content.get("since") or read_date(content.get("noted", "")),
+        # With no start, a past fact would date from today, after its end.
+        since=content.get("since") or read_date(content.get("noted", "")) or content.get("ended"),
         ended=content.get("ended"),
         valid_until=content["valid_until"],
     )

@@ -45,12 +45,17 @@ _STATEMENTS = {
         r"|\bdiagnosed with\b|\bsees? an? (?:therapist|psychiatrist)|\b(?:is|am) (?:pregnant|diabetic|in therapy)\b"
         r"|\b(?:has|have|suffers? from) (?:\w+ ){0,2}(?:diabetes|asthma|cancer|depression|epilepsy|adhd|hiv|migraines"
         r"|hypertension|high blood pressure|\w+ disorder)\b(?! (?:research|patients))"
+        r"|\b(?:had|underwent) (?:\w+ ){0,3}(?:surgery|chemotherapy)\b|\b(?:uses?|carries|needs?) an inhaler\b"
+        r"|每[天日早晚].{0,3}[吃服].{0,6}(?<!山)药"
         r"|确诊|患有|服用|在吃.{0,6}药|\d\s?毫克|(?:有|得了)(?:糖尿病|高血压|抑郁症|焦虑症|哮喘|癫痫)|注射胰岛素|怀孕",
         re.IGNORECASE,
     ),
     FINANCES: re.compile(
         rf"\b(?:owes?|earns?|salary|income|mortgage|loan|debt|savings|net worth)\b.{{0,30}}{_AMOUNT}"
         rf"|{_AMOUNT}.{{0,30}}\b(?:debt|savings|mortgage|loan)\b|\bcredit (?:score|card debt)\b|\b(?:is|am) in debt\b"
+        rf"|\bmakes? .{{0,12}}{_AMOUNT}.{{0,16}}\b(?:an?|per) (?:year|month|hour)\b"
+        rf"|\bpays? .{{0,12}}{_AMOUNT}.{{0,30}}\brent\b"
+        rf"|{_AMOUNT}.{{0,16}} in (?:\w+ )?(?:pension|401\(?k|ira|isa|stocks|index funds)\b"
         rf"|(?:欠|[月年]薪|工资|收入|存款|[房车]贷|贷款|负债).{{0,12}}{_CHINESE_AMOUNT}",
         re.IGNORECASE,
     ),

@@ -1,7 +1,7 @@
 """Finds the date that an item of a list is stamped with, at its start or at its end."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.utils import timezone
 
@@ -28,15 +28,35 @@ _LEADING = re.compile(
 )
 _TRAILING = re.compile(
     r"(?:[\[(（【](?P<stamp>[^\[\]()（）【】]{2,60})[\])）】]"
-    r"|(?:\s[-–—]\s|[,，]\s?(?=saved|added|noted|recorded|记录于|保存于))(?P<bare>[^—–]{4,40}?))(?P<stop>[.。]?)$"
+    r"|(?:\s[-–—]\s|[,，]\s?(?=saved|added|noted|recorded|记录于|保存于|\d{4}-\d\d-\d\d))(?P<bare>[^—–]{4,40}?))(?P<stop>[.。]?)$"
 )
 _UNTIL_DATE = rf"\s?(?:[-–—~～]|to|until|至|到)\s?{_DATE}"
 # A date or period that says when, and is part of the sentence: “since 2019”, “Moved in June 2020”, “2020年6月搬家”.
 _IN_SENTENCE = re.compile(
-    rf"(?:\b[Ss]ince |[自从]|^(?:On|In) |^(?i:{PAST_TENSE})\b.{{0,200}}? (?:in |on |from (?={_DATE}{_UNTIL_DATE}))"
+    rf"(?:\b[Ss]ince |[自从]|^(?:On|In|As of) "
+    rf"|^(?i:{PAST_TENSE})\b.{{0,200}}? (?:in |on |from (?={_DATE}{_UNTIL_DATE}))"
     r"|^(?=\d{4}(?: ?年|[-./]\d\d?[-./])))"
-    rf"(?P<date>{_DATE}(?:{_UNTIL_DATE})?)(?![\d:]|s\b|代)"
+    rf"(?P<date>{_DATE}(?:{_UNTIL_DATE})?)(?![\d:]|s\b|代|[年月日]?[以之]前)"
 )
+_RANGE = rf"(?P<start>{_DATE})\s?(?:[-–—~～]|to|until|till|and)\s?(?P<end>{_DATE})"
+_WAS = rf"(?i:(?:(?:i|you|s?he|they|(?:the )?user) )?(?:{PAST_TENSE}|was|were|had|taught|kept|drove))\b"
+_SEVERAL_CLAUSES_OR_NEGATED = re.compile(
+    r"[,;，；。]|\. [A-Z]|\b(?:and|but|now|who|which|that|after|not|never)\b|n['’]t\b|[不没未才就]", re.IGNORECASE
+)
+# What is over by its own words: “Taught until 2018”, “Graz (until 2018)”, “2018年以前在北京”. `said` is the rest.
+_ENDINGS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"(?P<said>{_WAS}.*?),? (?:from |between |(?<! of )(?<! for )(?<! the )){_RANGE}",
+        rf"(?P<said>{_WAS}.*?),? (?:up )?(?:until|till) (?P<end>{_DATE})",
+        rf"(?P<said>.+?) ?[(（](?:until|till|直?到|至) ?(?P<end>{_DATE})[)）]",
+        rf"(?P<end>{_DATE})[以之]?前，?(?P<said>我?(?:一直|都)?[在住是].+)",
+        rf"(?P<said>.+?)(?:，?直|[住干做待读]|工作|上班|生活)到(?P<end>{_DATE})(?:为止)?",
+    )
+]
+# After a whole sentence, as in “Studies the war, 1914–1918”, such a period may be what the sentence is about.
+_LABEL_AND_RANGE = re.compile(rf"(?P<said>.+?)[,，] ?{_RANGE}")
+_LONGEST_ENDED = 200
 
 
 @dataclass(frozen=True)
@@ -56,6 +76,28 @@ def starts_with_date(text: str) -> bool:
 
 def split_date(text: str, *, is_sentence: bool) -> Dated:
     """The text without its stamp. A date that is part of what the text says stays in it."""
+    dated = _split_stamp(text, is_sentence=is_sentence)
+    period = None if dated.ended else _period_that_is_over(dated.text, is_sentence=is_sentence)
+    return replace(dated, since=period.since or dated.since, ended=period.ended) if period else dated
+
+
+def _period_that_is_over(text: str, *, is_sentence: bool) -> Dated | None:
+    if len(text) > _LONGEST_ENDED or not re.search(r"\d{4}", text):
+        return None
+    for pattern in _ENDINGS if is_sentence else [*_ENDINGS, _LABEL_AND_RANGE]:
+        found = pattern.fullmatch(text.rstrip(".。"))
+        if not found or _SEVERAL_CLAUSES_OR_NEGATED.search(found["said"]):
+            continue
+        if start := found.groupdict().get("start"):
+            return read_stamp(f"{start} to {found['end']}")
+        end = read_stamp(found["end"])
+        # “Until” this year or this month may still hold.
+        if end and end.since and not timezone.now().date().isoformat().startswith(end.since):
+            return Dated("", ended=end.since)
+    return None
+
+
+def _split_stamp(text: str, *, is_sentence: bool) -> Dated:
     found = _LEADING.match(text)
     if found and (stamp := read_stamp(found["stamp"] or found["bare"])):
         return Dated(text if stamp.text else text[found.end() :], stamp.since, stamp.ended, stamp.ambiguous)

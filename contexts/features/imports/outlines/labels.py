@@ -9,7 +9,7 @@ LONGEST_ITEM = 4000
 
 _CODE_OR_EMPHASIS = re.compile(
     r"(`[^`]++`)|\*\*(?=\S)(.{1,300}?)\*\*|(?<![\w*])\*(?=\S)([^*]{1,500}+)(?<=\S)\*(?![\w*])"
-    r"|^_([^_]++)_$|^__([^_]++[:：])__"
+    r"|^_([^_]++)_$|^__([^_]++[:：])__|^__([^_]++)__(?=[:：])"
 )
 _BOLD_LINE = re.compile(r"\*\*[^*]++\*\*|__[^_]++__|【[^】\d]{1,20}】")
 _BARE_HEADING = re.compile(rf"[A-Z][^\s.!?,]*+(?:,? [^\s.!?,]++){{0,5}}|[{CHINESE}][^。！？，]{{0,11}}")
@@ -34,9 +34,10 @@ _REMARK = re.compile(
 _OFFER = re.compile(
     r"(?:would|do) you (?:like|want)|(?:shall|should|can) i\b|want me to|if you(?:['’]d| would)? (?:like|want|wish)"
     r"|i (?:can|could) (?:also|help|update|delete)|i can\W*$|you can (?:also )?(?:ask|tell) me|(?:just )?let me know"
+    r"|(?:i(?:['’]d be| would be|['’]m| am) )?(?:happy|glad) to help(?: you)?(?: with)?\W*$"
     r"|is there anything|anything else|next steps? i\b"
     r"|[你您]?(?:是否)?(?:需要|想要|想让|希望|要不要)我|如果?[你您]?(?:有)?(?:需要|愿意|想)"
-    r"|我[还也]?可以(?:帮|为|[:：])|请告诉我",
+    r"|我[还也]?可以(?:帮|为|[:：])|请告诉我|[你您][还也]?可以(?:随时)?(?:让|叫|告诉)我",
     re.IGNORECASE,
 )
 _OWN_INTRODUCTION = re.compile(
@@ -140,7 +141,11 @@ def is_remark(text: str) -> bool:
 
 
 def is_offer(text: str) -> bool:
-    return bool(_OFFER.match(re.split(r"(?<=[.!]) |(?<=[。！])(?=.)", plain(text))[-1]))
+    return bool(_OFFER.match(_last_sentence(plain(text))))
+
+
+def _last_sentence(text: str) -> str:
+    return re.split(r"(?<=[.!]) |(?<=[。！])(?=.)", text)[-1]
 
 
 def is_withdrawn(label: str) -> bool:
@@ -157,7 +162,8 @@ def subject_of_introduction(label: str) -> str:
 
 
 def is_introduction(label: str) -> bool:
-    return bool(_REMARK.match(label) or _OWN_INTRODUCTION.match(label))
+    """Any pleasantry may come before it, as in “Good question! Here is what I know”."""
+    return any(_REMARK.match(words) or _OWN_INTRODUCTION.match(words) for words in (label, _last_sentence(label)))
 
 
 def is_category(label: str) -> bool:

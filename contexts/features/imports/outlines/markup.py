@@ -15,6 +15,7 @@ _DEEPEST = 16
 _SPACES = str.maketrans({"\xa0": " ", "\u202f": " ", "\u3000": "  ", "\u200b": ""})
 _BULLET = re.compile(r"(?:[-*+–—](?:\s++|$)|[-－](?=[\u3400-\u9fff])|[•·●■]\s*+|(?P<inner>[◦○▪‣])\s*+)")
 _NUMBER = re.compile(r"(?:\d{1,3}(?:[.)]\s++|[、．）]\s*+|\.(?=[\u3400-\u9fff]))|[(（]\d{1,3}[)）]\s*+|[①-⑳]\s*+)")
+_BOLD_OPENING = re.compile(r"\*\*[A-Z\u3400-\u9fff][^*]{0,60}+\*\*\s*+(?P<dash>[-–—]++\s*+)?[^\s:：]")
 _QUOTE_MARKS = re.compile(r"^(?: ?> ?)+")
 _FENCE = re.compile(r"(?:`{3,}+|~{3,}+)\s*+([^`]*+)")
 _TEXT_FENCES = ("", "text", "txt", "plain", "plaintext", "markdown", "md")
@@ -116,9 +117,18 @@ class _Rewriter:
         # After a bullet, a line in lower case is that bullet wrapped, even if it has a colon.
         if labels.split_field(text if before and self.marker != FIELD_BULLET else text[0].upper() + text[1:]):
             return [*gap, self._item(FIELD_BULLET, text, indent)]
+        if self._is_labelled_in_bold(text, before, after or self._text_at(index + 2)):
+            return [*gap, self._item(FIELD_BULLET, text, indent)]
         if self._stands_alone(text, before, after):
             return ["", self._inside(indent) + text, *([] if _RULE.fullmatch(after) else [""])]
         return [*gap, self._inside(indent, closes=not before) + text]
+
+    def _is_labelled_in_bold(self, text: str, before: str, after: str) -> bool:
+        """As in “**Job** - Pilot”. Among labelled lines, the bold opening is enough. Above a list, it may head it."""
+        bold = _BOLD_OPENING.match(text)
+        if not bold or labels.is_marked(text) or labels.is_remark(text) or _BULLET.match(after) or _NUMBER.match(after):
+            return False
+        return bool(bold["dash"] or (before and self.marker == FIELD_BULLET))
 
     def _stands_alone(self, text: str, before: str, after: str) -> bool:
         """Markdown would join this line to the item above it, as if it were wrapped."""

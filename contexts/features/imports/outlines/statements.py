@@ -163,7 +163,9 @@ def _dated(here: Statement, dated: Dated) -> Statement:
     if dated.ambiguous:
         remark = _("Its date can be read in two ways, so it stays in the text. Write dates as YYYY-MM-DD.")
         return replace(here, since=None, ended=None, remark=remark)
-    return replace(here, since=dated.since or here.since, ended=dated.ended or here.ended)
+    since, ended = dated.since or here.since, dated.ended or here.ended
+    # A date after the end says when the item was written down, and not when it began.
+    return replace(here, since=None if since and ended and since[: len(ended)] > ended else since, ended=ended)
 
 
 def _finished(text: str, here: Statement) -> Statement:

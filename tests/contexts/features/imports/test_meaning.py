@@ -34,6 +34,8 @@ def chats(*them):
         ("Is learning the cello with a teacher.", "Please forget that she is learning the cello."),
         ("Owns a red canoe.", "User wants me to forget about the canoe."),
         ("Smokes cigars.", "Delete the memory that the user smokes cigars."),
+        ("Owns a red canoe.", "Remove the note about the canoe."),
+        ("Owns a red canoe.", "User no longer wants the canoe remembered."),
         ("用户正在准备考研。", "用户要求忘记考研的事。"),
     ],
 )
@@ -44,6 +46,35 @@ def test_a_memory_that_was_later_forgotten_is_unticked(memory, asked):
     assert [fact.title for fact in facts(items, ticked=False)] == [memory]
     assert asked in reasons(items)
     assert memory in [fact.title for fact in facts(chats(saved(memory, 1), saved(asked, 2), saved(memory, 3)))]
+
+
+HOUSEHOLD = "- Lives in Graz\n- Aunt, Jo\n  - Lives in Graz\n- His brother lives in Graz\n"
+MINE, JOS, BROTHERS = ("", "Lives in Graz"), ("Jo", "Lives in Graz"), ("", "His brother lives in Graz")
+
+
+@pytest.mark.parametrize(
+    ("text", "unticked"),
+    [
+        (HOUSEHOLD + "- Forget that I live in Graz", [MINE]),
+        (HOUSEHOLD + "- Forget that the user lives in Graz", [MINE]),
+        (HOUSEHOLD + "- Forget that Jo lives in Graz", [JOS]),
+        (HOUSEHOLD + "- Forget that my aunt lives in Graz", [JOS]),
+        (HOUSEHOLD + "- Forget that my brother lives in Graz", [BROTHERS]),
+        (HOUSEHOLD + "- Forget Graz", [MINE, JOS, BROTHERS]),
+        ("- James lives in Graz\n- Forget that my son lives in Graz", [("", "James lives in Graz")]),
+        ("- 住在无锡\n- 妈妈\n  - 住在无锡\n- 请忘记我住在无锡", [("", "住在无锡")]),
+        ("- 住在无锡\n- 妈妈\n  - 住在无锡\n- 请忘记我妈妈住在无锡", [("妈妈", "住在无锡")]),
+    ],
+)
+def test_a_request_to_forget_spares_what_is_plainly_about_someone_else(text, unticked):
+    assert [(fact.entity, fact.title) for fact in facts(plan(text, name="a.txt"), ticked=False)] == unticked
+
+
+def test_a_fact_that_says_only_when_it_ended_is_stored_as_past(me, bring):
+    bring({"a.txt": "- Rows\n- Lived in Graz until 2017"})
+
+    assert list(recalled(me)) == ["Rows"]
+    assert recalled(me, "since", "ended", include_past=True)["Lived in Graz until 2017"] == ("2017", "2017")
 
 
 def test_forgetting_everything_unticks_all_that_came_before():
