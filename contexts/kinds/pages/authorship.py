@@ -48,9 +48,10 @@ def show_authors(owner: User, pages: Collection[str], short_ids: list[str] | Non
 
 def _copy_authors(page: Page, held: QuerySet[FactVersion]) -> None:
     # Matched here: before a large page is in its statistics, PostgreSQL would compare every fact with every version.
-    stated = {f"{page.public_id}#{id}": rest for id, *rest in held.values_list("short_id", "author", "stated_at")}
+    versions = held.values_list("short_id", "author", "stated_at")
+    stated = {f"{page.public_id}#{id}": (author, at) for id, author, at in versions}
     rows = Fact.with_past.filter(owner_id=page.owner_id, public_id__in=stated).only("public_id", "author", "stated_at")
-    changed = [row for row in rows if [row.author_id, row.stated_at] != stated[row.public_id]]
+    changed = [row for row in rows if (row.author_id, row.stated_at) != stated[row.public_id]]
     for row in changed:
         row.author_id, row.stated_at = stated[row.public_id]
     Fact.with_past.bulk_update(changed, ["author", "stated_at"], batch_size=500)
