@@ -9,7 +9,7 @@ from django.core.management import call_command
 
 from accounts.models import User
 from oneself_site.backups.create import take_backup
-from tests.agents import as_owner, grant_key
+from tests.agents import Agent, grant_key
 from tests.compatibility.releases import FROZEN, current_openapi, current_tools
 from tests.support.services import CHECKOUT
 
@@ -21,6 +21,7 @@ def readings(agent):
     """Calls that between them read the whole account."""
     yield "list_pages", {}
     yield "recall", {"include_expired": True}
+    yield "recall", {"include_expired": True, "include_past": True, "project": "example.com/ada/studio", "limit": 100}
     yield "get_timeline", {}
     yield "search_notes", {}
     yield "file_list", {}
@@ -47,9 +48,9 @@ def test_freeze(db, model, run_jobs, settings, capsys, tmp_path):
     call_command("demo")
     password = capsys.readouterr().out.split()[-1]
     owner = User.objects.get()
-    _grant, key = grant_key(owner, "*:write", label="Frozen key")
+    grant, key = grant_key(owner, "*:write", label="Frozen key")
     run_jobs(owner)
-    me = as_owner(owner)
+    me = Agent(grant.access)
     calls = [
         {"name": name, "arguments": given, "answer": lasting(me.call(name, given))} for name, given in readings(me)
     ]
