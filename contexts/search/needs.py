@@ -18,7 +18,7 @@ from contexts.search.hits import Hit, read_hits
 from contexts.search.models import FACT
 from contexts.search.people import rows_about_people
 from contexts.search.query import counted_terms
-from contexts.search.scan import Mask, Scan, Scores, read_entry_ids, scan
+from contexts.search.scan import Mask, Scan, Scores, passage_keys, scan
 from contexts.search.selection import select
 from contexts.search.topics import Topic
 
@@ -60,7 +60,6 @@ class FactNeeds:
     """The facts that a caller may see, weighed for a task or for none. It reads no fact's text."""
 
     def __init__(self, access: Access, *, task: str = "", vector: Vector | None = None) -> None:
-        self._access = access
         self._found = found = _scan_facts(access, task, vector)
         self._essential = _essential(found)
         self._turn = _turns(found, self._essential)
@@ -70,15 +69,15 @@ class FactNeeds:
         # A long fact has several passages. Its first stands for it.
         self._keys, self._rows = np.unique(found.attributes["entry"].astype(np.int64), return_index=True)
 
-    def most_needed(self, limit: int) -> list[str] | None:
-        """The ids of that many current facts, and of the likeliest essentials besides. None if that is all of them."""
+    def most_needed(self, limit: int) -> tuple[str, str] | None:
+        """The `passage_keys` of that many current facts and of the likeliest essentials. None if that is all."""
         current = np.flatnonzero(~self._found.has(PAST))
         if len(current) <= limit:
             return None
         needed = current[np.lexsort((self._turn[current], -self._need[current]))[:limit]]
         likeliest = current[np.argsort(-self._essential[current], kind="stable")[:limit]]
         rows = np.union1d(needed, likeliest[self._essential[likeliest] >= classifier.ESSENTIAL])
-        return read_entry_ids(self._access, self._found.attributes[rows])
+        return passage_keys(self._found.attributes[rows])
 
     def assess(self, ids: list[str], *, uncounted: Collection[str] = ()) -> Assessment:
         rows = self._rows_of(ids)

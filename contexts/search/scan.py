@@ -128,20 +128,18 @@ def read_passages(access: Access, records: NDArray[Any], vector: Vector | None) 
     """The text behind some rows of this caller's scan, by passage id."""
     if not len(records):
         return {}
-    keys = [array(records["item"].tolist()), array(records["passage"].tolist())]
-    rows = prepared.run(_PASSAGES, [*_compared(vector), access.owner.pk, *keys], binary=True)
+    rows = prepared.run(_PASSAGES, [*_compared(vector), access.owner.pk, *passage_keys(records)], binary=True)
     return {row[0]: ReadPassage(*row) for row in rows}
 
 
-def read_entry_ids(access: Access, records: NDArray[Any]) -> list[str]:
-    """The ids behind some rows of this caller's scan."""
-    return _entry_ids(access.owner.pk, array(list(set(records["item"].tolist()))), array(records["passage"].tolist()))
+def passage_keys(records: NDArray[Any]) -> tuple[str, str]:
+    """What finds some rows of a scan again: the keys of their items, and their own ids."""
+    return array(list(set(records["item"].tolist()))), array(records["passage"].tolist())
 
 
-@compiled
-def _entry_ids(owner_id: int, item_keys: str, ids: str) -> QuerySet[Passage, str]:
-    passages = Passage.objects.filter(owner_id=owner_id, item_key__any=item_keys, id__any=ids)
-    return passages.values_list("entry_id", flat=True)
+def entry_ids(access: Access, item_keys: str, ids: str) -> QuerySet[Passage, Any]:
+    """A subquery for the ids behind `passage_keys`."""
+    return Passage.objects.filter(owner=access.owner, item_key__any=item_keys, id__any=ids).values("entry_id")
 
 
 def read_vector(access: Access, passage_id: int) -> Vector | None:

@@ -18,6 +18,7 @@ from contexts.kinds.pages.models import Fact
 from contexts.kinds.pages.visibility import visible_facts
 from contexts.search.classifier import ESSENTIAL
 from contexts.search.needs import Assessment, FactNeeds
+from contexts.search.scan import entry_ids
 
 ESSENTIAL_KEYS = ("name", "language")
 # The most of the budget that goes to essentials which nobody marked.
@@ -124,13 +125,9 @@ def _words(row: _Row) -> str:
     return fact_in_words(row.entity, row.key, row.statement, doubts(row.confidence, row.valid_until))
 
 
-def _read_facts(access: Access, ids: list[str] | None, new_since: datetime) -> list[_Row]:
-    """All, or those with these ids and those whose place the index cannot tell: keyed, marked, new or expired ones."""
-    if ids is None:
-        return list(map(_Row._make, _all_facts(access, new_since)))
-    # Two queries, because with OR, PostgreSQL would compare every fact with every id.
-    rows = _marked_facts(access, new_since) + _facts_with_ids(access, new_since, ids)
-    return list(map(_Row._make, dict.fromkeys(rows)))
+def _read_facts(access: Access, needed: tuple[str, str] | None, new_since: datetime) -> list[_Row]:
+    rows = _all_facts(access, new_since) if needed is None else _some_facts(access, new_since, *needed)
+    return list(map(_Row._make, rows))
 
 
 @compiled
@@ -139,14 +136,11 @@ def _all_facts(access: Access, new_since: datetime) -> QuerySet[Fact, Any]:
 
 
 @compiled
-def _marked_facts(access: Access, new_since: datetime) -> QuerySet[Fact, Any]:
+def _some_facts(access: Access, new_since: datetime, item_keys: str, passage_ids: str) -> QuerySet[Fact, Any]:
+    """The needed ones, and all whose place the index cannot tell: keyed, marked, new or expired ones."""
     marked = Q(is_new=True) | Q(has_expired=True) | Q(always=True) | ~Q(key="", topic="", project="")
-    return _facts(access, new_since).filter(marked)
-
-
-@compiled
-def _facts_with_ids(access: Access, new_since: datetime, ids: list[str]) -> QuerySet[Fact, Any]:
-    return _facts(access, new_since).filter(public_id__any=ids)
+    # PostgreSQL hashes a subquery. Given a list of ids, it may compare every fact with each.
+    return _facts(access, new_since).filter(marked | Q(public_id__in=entry_ids(access, item_keys, passage_ids)))
 
 
 def _facts(access: Access, new_since: datetime) -> QuerySet[Fact, Any]:
