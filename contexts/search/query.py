@@ -26,7 +26,7 @@ _FORMERLY = re.compile(
     r"|\b(?:my|our|his|her|the) old\b"
     r"|['’]s old\b|^(?=.*\b(?:did|was|were|had)\b).*\b(?:before|earlier|prior|until|at first|last (?:one|job))\b"
     r"|以前|之前|从前|先前|原来|原先|原本|过去|曾经|当时|当初|那时|最早|最初|起初|一开始|早先|上一[个家份部辆台任套所]"
-    r"|前一[个家份任]|前[任妻夫男女]|\bex\b|旧|[换搬辞离退转改]\w{0,4}前",
+    r"|前一[个家份任]|(?<![目当眼])前[任妻夫男女]|\bex\b|旧|[换搬辞离退转改]\w{0,4}前",
     re.IGNORECASE,
 )
 _PAST_TENSE = re.compile(r"\b(?:did|was|were|had)\b|过[的吗什哪几谁]|[去前]年|刚\w{1,4}时|的时候", re.IGNORECASE)

@@ -188,3 +188,8 @@ def test_an_ex_is_found_by_the_fact_that_has_ended(me, no_model):
     me.forget(id=me.remember(statement="Her husband is Piet")["id"], outcome="ended")
 
     assert snippets(me, "Who is my ex?")[0] == "No longer true: Her husband is Piet"
+
+
+@pytest.mark.parametrize("text", ["我目前任职于哪家公司？", "目前女儿在哪里上学？", "当前任务是什么？"])
+def test_a_chinese_word_for_now_is_no_word_for_an_ex(text):
+    assert (tense_of(text), tense_of("我的前任是谁？")) == (Tense.PRESENT, Tense.FORMERLY)
