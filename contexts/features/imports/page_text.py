@@ -53,8 +53,7 @@ def _fact(row: ImportItem, key: str) -> str:
         statement=row.title,
         entity=content["entity"],
         key=key,
-        # A preview that 0.1.0 made has `noted` instead.
-        # With no start, a past fact would date from today, after its end.
+        # A preview that 0.1.0 made has `noted` instead. With neither, a past fact would date from after its end.
         since=content.get("since") or read_date(content.get("noted", "")) or content.get("ended"),
         ended=content.get("ended"),
         valid_until=content["valid_until"],

@@ -120,8 +120,6 @@ def _grouped_line(row: _Row, subject: str, facts_of_entity: int) -> Line:
 
 
 def _words(row: _Row) -> str:
-    if not (row.entity or row.key or row.valid_until) and row.confidence is None:
-        return row.statement
     return fact_in_words(row.entity, row.key, row.statement, doubts(row.confidence, row.valid_until))
 
 
