@@ -22,12 +22,14 @@ _REQUEST = re.compile(
     rf" (?:that )?(?:(?:me|you|i|us|chatgpt|the assistant) )?(?:to )?{_FORGET}\b"
     r"|\b(?:should be|must be|to be) (?:forgotten|(?:deleted|removed) from memory)\b"
     r"|\b(?:no longer|not|n['’]t) wants? (?=.{1,100} remembered\W*$)"
+    r"|\b(?:wants?|would like) (?=.{1,100} (?:forgotten|(?:deleted|removed|erased) from (?:\w+ )?memory)\W*$)"
     rf"|^请?你?{_CHINESE_FORGET}|(?:要求|希望|让|请|叫)(?:我|你|助手)?{_CHINESE_FORGET}",
     re.IGNORECASE,
 )
 _EVERYTHING = re.compile(r"\W*(?:everything|all|所有|全部|一切)", re.IGNORECASE)
 _FILLER = frozenset(
     topic_terms("user everything note fact information memory know said remember previous saved stored")
+    + topic_terms("forgotten deleted removed erased")
 )
 _CHINESE_FILLER = re.compile("用户|关于|正在|这件事|的事|记忆|信息|记录|所有|全部|一切")
 _THAT = re.compile(r"\W*(?:(?:the fact )?that |about |关于)?", re.IGNORECASE)

@@ -13,6 +13,7 @@ from contexts import grammar
 from contexts.core.names import grammar_refusals
 from contexts.features.imports import sensitive
 from contexts.features.imports.dates import read_date
+from contexts.features.imports.outlines.item_dates import split_date
 from contexts.grammar.errors import UNSTORABLE
 
 
@@ -129,6 +130,15 @@ class Collection:
         if isinstance(item, Skipped):
             return item
         return replace(item, remark=" ".join(filter(None, remarks)), is_ticked=not doubt)
+
+    def undated_memory(
+        self, origin: str, text: str, *, entity: str = "", headings: Iterable[str] = (), remark: str = ""
+    ) -> PlanItem:
+        """For a format with no field for dates: they are read from the words, which stay whole."""
+        dated = split_date(one_line(text))
+        return self.memory(
+            origin, text, entity=entity, since=dated.since, ended=dated.ended, headings=headings, remark=remark
+        )
 
 
 def written_page(origin: str, *, title: str, body: str, source: str, slug: str = "") -> PlanItem:

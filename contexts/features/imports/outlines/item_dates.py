@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from django.utils import timezone
 
 from contexts.features.imports.dates import is_ongoing, possible_dates
-from contexts.features.imports.outlines.labels import PAST_TENSE
+from contexts.features.imports.outlines.labels import LONGEST_ITEM, ends_with_colon, is_sentence
+from contexts.features.imports.outlines.verbs import PAST_TENSE, SUBJECT, WAS, is_event
 
 _UNKNOWN = re.compile(r"unknown(?: date)?|date unknown|no date|undated|n/a|未知(?:日期)?|日期未知", re.IGNORECASE)
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
@@ -22,24 +23,29 @@ _CUE = re.compile(
     r"|(?:保存|记录|添加|更新)于|日期[:：]|[自从])|(?:保存|记录|添加|更新|起|以来)$",
     re.IGNORECASE,
 )
+_YEAR_OR_MONTH = r"\d{4}(?:[./]\d\d?|年(?:\d\d?月)?)?"
+# As a line of a résumé opens: “2016.07 - 2020.03 Fjord”.
+_TERM = rf"{_YEAR_OR_MONTH}\s?(?:[-–—~～至到]\s?{_YEAR_OR_MONTH}|[-–—~～]?\s?(?i:present|now|至今))"
 _LEADING = re.compile(
     r"[\[(（【](?P<stamp>[^\[\]()（）【】]{2,60})[\])）】](?![(\]])\s*+(?:[-–—:：.]++(?!\d))?\s*+"
+    rf"|(?P<term>{_TERM})\s++(?=[^\Wa-z])"
     rf"|(?P<bare>{_PERIOD.pattern})(?:\s*+[:：]\s*+|\s++[-–—|]\s++|\s*+[—，]++\s*+|(?<=\d{{4}}-\d\d-\d\d)\s++)"
 )
+_TO_THIS_DAY = rf"{_DATE}\s?(?:(?:[-–—~]|to)\s?(?i:present|now)|至今)"
 _TRAILING = re.compile(
-    r"(?:[\[(（【](?P<stamp>[^\[\]()（）【】]{2,60})[\])）】]"
-    r"|(?:\s[-–—]\s|[,，]\s?(?=saved|added|noted|recorded|记录于|保存于|\d{4}-\d\d-\d\d))(?P<bare>[^—–]{4,40}?))(?P<stop>[.。]?)$"
+    r"(?:(?:(?<=[.。])\s?(?:Date|日期)[:：]\s?)?[\[(（【](?P<stamp>[^\[\]()（）【】]{2,60})[\])）】]"
+    rf"|(?:\s[-–—]\s|[,，]\s?(?=saved|added|noted|recorded|记录于|保存于|\d{{4}}-\d\d-\d\d|{_TO_THIS_DAY}))"
+    rf"(?P<bare>{_TO_THIS_DAY}|[^—–]{{4,40}}?))[.。]?$"
 )
 _UNTIL_DATE = rf"\s?(?:[-–—~～]|to|until|至|到)\s?{_DATE}"
 # A date or period that says when, and is part of the sentence: “since 2019”, “Moved in June 2020”, “2020年6月搬家”.
 _IN_SENTENCE = re.compile(
     rf"(?:\b[Ss]ince |[自从]|^(?:On|In|As of) "
-    rf"|^(?i:{PAST_TENSE})\b.{{0,200}}? (?:in |on |from (?={_DATE}{_UNTIL_DATE}))"
+    rf"|^(?i:{SUBJECT}(?:{PAST_TENSE}))\b.{{0,200}}? (?:in |on |from (?={_DATE}{_UNTIL_DATE}))"
     r"|^(?=\d{4}(?: ?年|[-./]\d\d?[-./])))"
     rf"(?P<date>{_DATE}(?:{_UNTIL_DATE})?)(?![\d:]|s\b|代|[年月日]?[以之]前)"
 )
-_RANGE = rf"(?P<start>{_DATE})\s?(?:[-–—~～]|to|until|till|and)\s?(?P<end>{_DATE})"
-_WAS = rf"(?i:(?:(?:i|you|s?he|they|(?:the )?user) )?(?:{PAST_TENSE}|was|were|had|taught|kept|drove))\b"
+_RANGE = rf"(?P<start>{_DATE})\s?(?:[-–—~～至到]|to|until|till|and)\s?(?P<end>{_DATE})"
 _SEVERAL_CLAUSES_OR_NEGATED = re.compile(
     r"[,;，；。]|\. [A-Z]|\b(?:and|but|now|who|which|that|after|not|never)\b|n['’]t\b|[不没未才就]", re.IGNORECASE
 )
@@ -47,8 +53,8 @@ _SEVERAL_CLAUSES_OR_NEGATED = re.compile(
 _ENDINGS = [
     re.compile(pattern)
     for pattern in (
-        rf"(?P<said>{_WAS}.*?),? (?:from |between |(?<! of )(?<! for )(?<! the )){_RANGE}",
-        rf"(?P<said>{_WAS}.*?),? (?:up )?(?:until|till) (?P<end>{_DATE})",
+        rf"(?P<said>{WAS}.*?),? (?:from |between |(?<! of )(?<! for )(?<! the )){_RANGE}",
+        rf"(?P<said>{WAS}.*?),? (?:up )?(?:until|till) (?P<end>{_DATE})",
         rf"(?P<said>.+?) ?[(（](?:until|till|直?到|至) ?(?P<end>{_DATE})[)）]",
         rf"(?P<end>{_DATE})[以之]?前，?(?P<said>我?(?:一直|都)?[在住是].+)",
         rf"(?P<said>.+?)(?:，?直|[住干做待读]|工作|上班|生活)到(?P<end>{_DATE})(?:为止)?",
@@ -69,22 +75,27 @@ class Dated:
 
 
 def starts_with_date(text: str) -> bool:
-    text = text.replace("**", "")
-    found = _LEADING.match(text)
-    return bool(found and text[found.end() :] and read_stamp(found["stamp"] or found["bare"]))
+    dated = _leading_stamp(text.replace("**", ""))
+    return bool(dated and dated.text)
 
 
-def split_date(text: str, *, is_sentence: bool) -> Dated:
+def split_date(text: str) -> Dated:
     """The text without its stamp. A date that is part of what the text says stays in it."""
-    dated = _split_stamp(text, is_sentence=is_sentence)
-    period = None if dated.ended else _period_that_is_over(dated.text, is_sentence=is_sentence)
-    return replace(dated, since=period.since or dated.since, ended=period.ended) if period else dated
+    if len(text) > LONGEST_ITEM:
+        return Dated(text)
+    dated = _leading_stamp(text) or _trailing_stamp(text) or _date_in_sentence(text)
+    if not dated.ended and (period := _period_that_is_over(dated.text)):
+        dated = replace(dated, since=period.since or dated.since, ended=period.ended)
+    # “Bought the flat between 2010 and 2012” did not end in 2012. It has been true since then.
+    if dated.ended and re.search(_RANGE, dated.text) and is_event(dated.text):
+        return Dated(dated.text, since=dated.ended)
+    return dated
 
 
-def _period_that_is_over(text: str, *, is_sentence: bool) -> Dated | None:
+def _period_that_is_over(text: str) -> Dated | None:
     if len(text) > _LONGEST_ENDED or not re.search(r"\d{4}", text):
         return None
-    for pattern in _ENDINGS if is_sentence else [*_ENDINGS, _LABEL_AND_RANGE]:
+    for pattern in _ENDINGS if is_sentence(text) else [*_ENDINGS, _LABEL_AND_RANGE]:
         found = pattern.fullmatch(text.rstrip(".。"))
         if not found or _SEVERAL_CLAUSES_OR_NEGATED.search(found["said"]):
             continue
@@ -97,17 +108,30 @@ def _period_that_is_over(text: str, *, is_sentence: bool) -> Dated | None:
     return None
 
 
-def _split_stamp(text: str, *, is_sentence: bool) -> Dated:
+def _leading_stamp(text: str) -> Dated | None:
     found = _LEADING.match(text)
-    if found and (stamp := read_stamp(found["stamp"] or found["bare"])):
-        return Dated(text if stamp.text else text[found.end() :], stamp.since, stamp.ended, stamp.ambiguous)
+    if not found or not (stamp := read_stamp(found["stamp"] or found["term"] or found["bare"])):
+        return None
+    return replace(stamp, text=text if stamp.text else text[found.end() :])
+
+
+def _trailing_stamp(text: str) -> Dated | None:
     found = _TRAILING.search(text, max(1, len(text) - 70))
-    if found and (stamp := read_stamp(written := found["stamp"] or found["bare"])):
-        # Without a word such as “saved”, the date in “Parasite (2019)” or “Birthday (2 May 1990)” is no stamp.
-        is_precise = is_sentence and not written.isdecimal()
-        if _CUE.search(written) or is_precise or stamp.ended or "[" in found[0]:
-            rest = text if stamp.text else text[: found.start()].rstrip()
-            return Dated(rest, stamp.since, stamp.ended, stamp.ambiguous)
+    if not found or not (stamp := read_stamp(written := found["stamp"] or found["bare"])):
+        return None
+    rest = text[: found.start()].rstrip()
+    if ends_with_colon(rest):
+        return None
+    if _CUE.search(written) or "[" in found[0] or stamp.ended or re.fullmatch(_TO_THIS_DAY, written):
+        return replace(stamp, text=text if stamp.text else rest)
+    # The date in “Birthday (2 May 1990)” or “Loves Parasite (2019)” is no stamp.
+    if rest.endswith("》") or not (is_event(rest) or (is_sentence(rest) and not written.isdecimal())):
+        return None
+    # A bare year may still belong to a name, as in “Bought a Golf (2019)”.
+    return replace(stamp, text=text if stamp.text or written.isdecimal() else rest)
+
+
+def _date_in_sentence(text: str) -> Dated:
     found = _IN_SENTENCE.search(text)
     stamp = read_stamp(found["date"]) if found else None
     return Dated(text, stamp.since, stamp.ended) if stamp else Dated(text)
@@ -128,6 +152,7 @@ def read_stamp(written: str) -> Dated | None:
     dates = [min(dates) for dates in sides]
     if min(dates) < "1900":
         return None
-    if max(dates) > timezone.now().date().isoformat() or dates != sorted(dates):
+    today = timezone.now().date().isoformat()
+    if dates[0] > today or dates != sorted(dates):
         return Dated(written)
-    return Dated("", *dates)
+    return Dated(written, since=dates[0]) if dates[-1] > today else Dated("", *dates)

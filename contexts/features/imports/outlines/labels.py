@@ -2,14 +2,15 @@
 
 import re
 
+from contexts.features.imports.outlines.verbs import PAST_TENSE
+
 CHINESE = "\u3400-\u9fff"
-PAST_TENSE = "[a-z]{2,20}ed|took|went|got|bought|sold|left|ran|won|met|made|built|began|became|quit|gave|wrote|lost"
 # Longer text is taken as it is, which bounds the time that the patterns take.
 LONGEST_ITEM = 4000
 
 _CODE_OR_EMPHASIS = re.compile(
     r"(`[^`]++`)|\*\*(?=\S)(.{1,300}?)\*\*|(?<![\w*])\*(?=\S)([^*]{1,500}+)(?<=\S)\*(?![\w*])"
-    r"|^_([^_]++)_$|^__([^_]++[:：])__|^__([^_]++)__(?=[:：])"
+    r"|^_([^_]++)_$|\b__([^_]++)(?<=[:：])__|^__([^_]++)__(?=[:：])"
 )
 _BOLD_LINE = re.compile(r"\*\*[^*]++\*\*|__[^_]++__|【[^】\d]{1,20}】")
 _BARE_HEADING = re.compile(rf"[A-Z][^\s.!?,]*+(?:,? [^\s.!?,]++){{0,5}}|[{CHINESE}][^。！？，]{{0,11}}")
@@ -27,8 +28,9 @@ _REMARK = re.compile(
     r"(?:the (?:complete|full|whole|entire)|all|everything)\b"
     r"|(?:i )?hope (?:this|that)|(?:please )?let me know|feel free|i (?:currently )?(?:remember|recall)\W*$"
     r"|based on (?:our|my|what)|note: (?:i|this|these|some)\b"
-    r"|i (?:do not|don['’]t) have (?:any|access|anything)|end of (?:the )?list"
-    r"|(?:好的|当然|没问题)(?:可以)?[，！。,!]|以[下上](?:就?是|为)|这就?是我|希望(?:这|对你)|我(?:目前)?记得",
+    r"|i (?:do not|don['’]t) have (?:any|access|anything)|end of (?:the )?list|imported from:"
+    r"|(?:好的|当然|没问题)(?:可以)?[，！。,!]|以[下上](?:就?是|为)|这就?是我|希望(?:这|对你)|我(?:目前)?记得"
+    r"|温馨提示|根据(?:我们|[之以]前|你的记忆)",
     re.IGNORECASE,
 )
 _OFFER = re.compile(
@@ -45,7 +47,7 @@ _OWN_INTRODUCTION = re.compile(
 )
 _ABOUT_MEMORY = re.compile(
     r"remember|recall|memor(?:y|ies)|\bknow\b|stored|saved|here (?:you go|it is|they are)|everything"
-    r"|(?:what|all) i have|\b(?:list|summary|export|profile|information)\b"
+    r"|(?:what|all) i(?: have|['’]ve)|\b(?:list|summary|export|profile|information)\b"
     r"|记得|记忆|记住|了解|保存|信息",
     re.IGNORECASE,
 )
@@ -63,10 +65,32 @@ _WITHDRAWN = re.compile(
     r"|已(?:删除|忘记|过时)|.*(?:让|要求)我忘",
     re.IGNORECASE,
 )
+_NOTHING_KNOWN = re.compile(
+    r"(?:.{1,40}[:：] ?)?(?:unknown|not known|(?:not|none|nothing|no(?: \w+){1,3}) "
+    r"(?:specified|provided|mentioned|recorded|saved|stored)|未知|不详|未(?:提及|提供|记录|说明))(?: yet)?\W*$"
+    r"|(?:i (?:do not|don['’]t) have|i have no|no) (?:\w+ ){0,2}(?:information|memories|details) (?:about|on) you"
+    r"|(?:what|things) i (?:do not|don['’]t) know(?: about you)?(?: yet)?$"
+    r"|我?(?:暂无|暂?时?没有)(?:关于.{1,20}|相关)?(?:信息|记录|记忆)\W*$",
+    re.IGNORECASE,
+)
+_EVIDENCE = re.compile(r"(?:evidence|证据|依据)[:：]", re.IGNORECASE)
+_DATE_LABEL = re.compile(r"(?:date|日期)[:：]", re.IGNORECASE)
+_PAST = re.compile(
+    r"(?:my |your )?(?:(?:former|previous|past|ex)(?:ly)?\b(?! (?:conversations?|chats?|week|month|year)\b)"
+    r"|(?:old|prior) (?:job|role|employer|home|address))|.{0,40}\b(?:i|you|we) used to\b"
+    r"|我?(?:[以之从]前|过去|曾[经住任在用])(?!的?(?:对话|聊天))|旧[居址]|前(?:公司|雇主|东家)",
+    re.IGNORECASE,
+)
+# How an assistant words a memory: about “the user”, or with no subject.
+_MEMORY = re.compile(
+    r"(?:(?:The u|U)ser(?:['’]s)?|Is|Has|[A-Z][a-z]+[^\Waisu]s) (?!(?:are|were|is|was|have|and|or|of)\b)[^?]{1,500}+$"
+    r"|用户[^？]{3,200}+$"
+)
 
 # Headings that add nothing to any item.
 _EMPTY = re.compile(
-    r"(?:(?:my|your|user|saved|stored|personal|basic|general|other|key|additional|chatgpt|claude) )*"
+    r"(?:(?:(?:summary|list) of|all|my|your|user|saved|stored|personal|basic|general|other|key|additional"
+    r"|chatgpt|claude) )*"
     r"(?:about(?: (?:me|you|the user))?|identity|profile|memor(?:y|ies)|facts?|details?|info|information|context|basics"
     r"|notes?|general|others?|misc|miscellaneous|summary|overview|background|personal|me|you|user|bio)"
     r"|关于[我你您]|(?:我的|你的|个人|基本|用户)*(?:信息|资料|情况|记忆|背景|简介)|身份|其他|其它|备注|我|本人|用户",
@@ -77,9 +101,10 @@ _TOPIC = re.compile(
     r"(?:(?:my|your|personal|daily|communication|response) )*"
     r"(?:preferences?|instructions?|style|work|career|job|education|projects?|health|medical|money|finances?|home|life"
     r"|lifestyle|routines?|habits?|hobbies|interests|skills|languages|food|diet|travel|tools|technology|location"
-    r"|family|people|friends|relationships|colleagues|pets)"
+    r"|family(?: members)?|(?:important |key )?people(?: (?:you|i)(?:['’]ve| have)? mentioned| in (?:my|your) life)?"
+    r"|friends|relationships|colleagues|pets)"
     r"|(?:我的|个人)?(?:偏好|喜好|指令|工作|职业|教育|项目|健康|财务|生活|习惯|爱好|兴趣|技能|语言|饮食|旅行|工具"
-    r"|家人|家庭|朋友|同事|人物|宠物)(?:情况|状况|信息|习惯|爱好|偏好)?",
+    r"|家里?人|家庭(?:成员)?|朋友|同事|人物|宠物)(?:情况|状况|信息|习惯|爱好|偏好)?",
     re.IGNORECASE,
 )
 _AND = re.compile(r"\s*+(?:[,&/、与和及]|\band\b)\s*+")
@@ -141,11 +166,31 @@ def is_remark(text: str) -> bool:
 
 
 def is_offer(text: str) -> bool:
-    return bool(_OFFER.match(_last_sentence(plain(text))))
+    return any(map(_OFFER.match, _endings(plain(text))))
 
 
-def _last_sentence(text: str) -> str:
-    return re.split(r"(?<=[.!]) |(?<=[。！])(?=.)", text)[-1]
+def _endings(text: str) -> tuple[str, ...]:
+    """The last sentence. If it leads into a list, also its last clause."""
+    sentence = re.split(r"(?<=[.!]) |(?<=[。！])(?=.)", text)[-1]
+    return (sentence, re.split(", |，", sentence)[-1]) if ends_with_colon(sentence) else (sentence,)
+
+
+def says_nothing_is_known(text: str) -> bool:
+    return bool(_NOTHING_KNOWN.match(text))
+
+
+def are_evidence(texts: list[str]) -> bool:
+    """Whether the lines below an item say only how and when the assistant learnt it."""
+    others = [text for text in map(plain, texts) if not _DATE_LABEL.match(text)]
+    return bool(others) and all(map(_EVIDENCE.match, others))
+
+
+def is_past(label: str) -> bool:
+    return bool(_PAST.match(label))
+
+
+def is_worded_as_memory(text: str) -> bool:
+    return bool(_MEMORY.match(text))
 
 
 def is_withdrawn(label: str) -> bool:
@@ -163,7 +208,7 @@ def subject_of_introduction(label: str) -> str:
 
 def is_introduction(label: str) -> bool:
     """Any pleasantry may come before it, as in “Good question! Here is what I know”."""
-    return any(_REMARK.match(words) or _OWN_INTRODUCTION.match(words) for words in (label, _last_sentence(label)))
+    return any(_REMARK.match(words) or _OWN_INTRODUCTION.match(words) for words in (label, *_endings(f"{label}:")))
 
 
 def is_category(label: str) -> bool:

@@ -14,11 +14,17 @@ FIELD_BULLET = "+"
 _DEEPEST = 16
 _SPACES = str.maketrans({"\xa0": " ", "\u202f": " ", "\u3000": "  ", "\u200b": ""})
 _BULLET = re.compile(r"(?:[-*+–—](?:\s++|$)|[-－](?=[\u3400-\u9fff])|[•·●■]\s*+|(?P<inner>[◦○▪‣])\s*+)")
-_NUMBER = re.compile(r"(?:\d{1,3}(?:[.)]\s++|[、．）]\s*+|\.(?=[\u3400-\u9fff]))|[(（]\d{1,3}[)）]\s*+|[①-⑳]\s*+)")
+_NUMBER = re.compile(
+    r"(?:\d{1,3}(?:[.)]\s++|[、．）]\s*+|\.(?=[\u3400-\u9fff]))|[(（]\d{1,3}[)）]\s*+|[①-⑳]\s*+|\(?[a-z]\)\s++)"
+)
 _BOLD_OPENING = re.compile(r"\*\*[A-Z\u3400-\u9fff][^*]{0,60}+\*\*\s*+(?P<dash>[-–—]++\s*+)?[^\s:：]")
 _QUOTE_MARKS = re.compile(r"^(?: ?> ?)+")
 _FENCE = re.compile(r"(?:`{3,}+|~{3,}+)\s*+([^`]*+)")
 _TEXT_FENCES = ("", "text", "txt", "plain", "plaintext", "markdown", "md")
+# The button of a block of code, which is copied along with it.
+_COPY_BUTTONS = ("Copy code", "CopyEdit", "复制代码")
+_TICK_MARKS = tuple("✅☑☒☐⬜❌")
+_DASHED_LABEL = re.compile(r"[A-Z]\w*+(?: \w++){0,2} [-–—] \S.{0,100}$")
 _RULE = re.compile(r"(?:[-=*_] ?){3,}+")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: ]++")
 _UNFINISHED = re.compile(
@@ -54,7 +60,7 @@ def _without_text_fences(text: str) -> Iterator[Line]:
         elif fence and fence[1].lower() not in _TEXT_FENCES:
             code = [Line(number, fence[1])]
         else:
-            yield Line(number, "" if fence else _QUOTE_MARKS.sub("", line))
+            yield Line(number, "" if fence or line.strip() in _COPY_BUTTONS else _QUOTE_MARKS.sub("", line))
     yield from _as_prose(code) if code else ()
 
 
@@ -85,6 +91,9 @@ class _Rewriter:
         self.table_indent = ""
         # Copying from a chat drops the marks, and leaves each heading as a few bare words.
         self.has_bare_headings = False
+        # An assistant's settings show one memory a line, with no bullets.
+        memories = sum(labels.is_worded_as_memory(text) or bool(_DASHED_LABEL.match(text)) for text in self.texts)
+        self.is_one_a_line = memories > 1 and 2 * memories >= sum(map(bool, self.texts))
 
     def rewrite(self) -> Iterator[Line]:
         for index, line in enumerate(self.lines):
@@ -93,7 +102,7 @@ class _Rewriter:
 
     def _rewritten(self, index: int) -> list[str]:
         line, text = self.lines[index].text, self.texts[index]
-        before, after = self._text_at(index - 1), self._text_at(index + 1)
+        after = self._text_at(index + 1)
         indent = len(line) - len(line.lstrip())
         was_in_table = self.in_table
         self.in_table = "|" in text and (
@@ -103,25 +112,40 @@ class _Rewriter:
             self.table_indent = self.table_indent if was_in_table else self._inside(indent)
             stand_in = self.table_indent + ("|-|" if _TABLE_RULE.fullmatch(text) else "|x|")
             return [stand_in] if was_in_table else ["", stand_in]
-        gap = [""] if was_in_table else []
+        return ([""] if was_in_table else []) + self._outside_a_table(index, indent)
+
+    def _outside_a_table(self, index: int, indent: int) -> list[str]:
+        before, text, after = map(self._text_at, (index - 1, index, index + 1))
         if not text or _RULE.fullmatch(text):
-            return [*gap, text]
+            return [text]
         if bullet := _BULLET.match(text):
-            return [*gap, self._item("-", text[bullet.end() :], indent + 2 * bool(bullet["inner"]))]
+            return [self._item("-", text[bullet.end() :], indent + 2 * bool(bullet["inner"]))]
         if number := _NUMBER.match(text):
-            return [*gap, self._item("1.", text[number.end() :], indent)]
+            return [self._item("1.", text[number.end() :], indent)]
         if starts_with_date(text):
-            return [*gap, self._item("-", text, indent)]
+            return [self._item("-", text, indent)]
         if before and _UNFINISHED.search(before[-20:]) and not text.startswith(("#", "**")):
-            return [*gap, self._inside(indent, closes=False) + text]
+            return [self._inside(indent, closes=False) + text]
         # After a bullet, a line in lower case is that bullet wrapped, even if it has a colon.
-        if labels.split_field(text if before and self.marker != FIELD_BULLET else text[0].upper() + text[1:]):
-            return [*gap, self._item(FIELD_BULLET, text, indent)]
-        if self._is_labelled_in_bold(text, before, after or self._text_at(index + 2)):
-            return [*gap, self._item(FIELD_BULLET, text, indent)]
+        may_be_wrapped = before and self.marker != FIELD_BULLET and not (before[0] == "#" or _RULE.fullmatch(before))
+        if labels.split_field(text if may_be_wrapped else text[0].upper() + text[1:]):
+            return [self._item(FIELD_BULLET, text, indent)]
+        following = after or self._text_at(index + 2)
+        if self._is_labelled_in_bold(text, before, following):
+            return [self._item(FIELD_BULLET, text, indent)]
         if self._stands_alone(text, before, after):
             return ["", self._inside(indent) + text, *([] if _RULE.fullmatch(after) else [""])]
-        return [*gap, self._inside(indent, closes=not before) + text]
+        if not indent and self._lacks_only_a_bullet(text, before, following):
+            return [self._item("-", text, indent)]
+        return [self._inside(indent, closes=not before) + text]
+
+    def _lacks_only_a_bullet(self, text: str, before: str, following: str) -> bool:
+        """Above a list, such a line may head it."""
+        if _BULLET.match(following) or _NUMBER.match(following) or _RULE.fullmatch(following):
+            return False
+        if self.is_one_a_line:
+            return not text[0].islower()
+        return text.startswith(_TICK_MARKS) or (labels.is_worded_as_memory(text) and starts_with_date(before))
 
     def _is_labelled_in_bold(self, text: str, before: str, after: str) -> bool:
         """As in “**Job** - Pilot”. Among labelled lines, the bold opening is enough. Above a list, it may head it."""

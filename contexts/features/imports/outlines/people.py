@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from contexts.features.imports.outlines.labels import CHINESE, is_category
+from contexts.features.imports.outlines.labels import CHINESE, is_category, is_past
 from contexts.search.relations import RELATION_WORDS
 
 _WORDS = [*RELATION_WORDS, "friend", "colleague", "co-?worker", "client", "teacher", "coach", "therapist", "mate"]
@@ -34,7 +34,7 @@ _PATTERNS = [
 _BARE_NAME = re.compile(rf"(?P<name>{_NAME}|{_CHINESE_NAME})(?P<aside>{_ASIDE})")
 _PEOPLE = re.compile(
     r"\b(?:people|family|friends|colleagues|co-?workers|contacts|relationships|relatives|children|kids|siblings|parents"
-    r"|pets)\b|家人|家庭|亲[人戚友]|朋友|同事|人物|人际|联系人|孩子|宠物",
+    r"|pets)\b|家里?人|家庭|亲[人戚友]|朋友|同事|人物|人际|联系人|孩子|宠物",
     re.IGNORECASE,
 )
 # Words that look like a name under a heading such as “Family”, and are not.
@@ -90,7 +90,7 @@ def related_person(label: str) -> Person | None:
 def named_person(label: str) -> Person | None:
     """The person in a label that is only a name. Use it where a person is expected: most capitalised words pass."""
     found = _BARE_NAME.fullmatch(label) if len(label) <= 200 else None
-    if not found or _is_common_word(found["name"]) or _HEADING_WORD.search(found["name"]):
+    if not found or _is_common_word(found["name"]) or _HEADING_WORD.search(found["name"]) or is_past(label):
         return None
     return Person(found["name"], is_described=bool(found["aside"]))
 

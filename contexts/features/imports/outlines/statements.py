@@ -51,6 +51,8 @@ def _walk(nodes: list[Node], above: Statement) -> Iterator[Statement]:
         here = replace(above, line=node.line)
         if node.role is Role.ROW:
             yield from _row(node, here)
+        elif node.role is Role.ITEM and labels.are_evidence([child.text for child in node.children]):
+            yield from _with_evidence(node, here)
         elif node.children:
             yield from _parent(node, here)
         elif node.role is Role.ITEM:
@@ -93,9 +95,18 @@ def _parent(node: Node, here: Statement) -> Iterator[Statement]:
     yield from _walk(node.children, here)
 
 
+def _with_evidence(node: Node, here: Statement) -> Iterator[Statement]:
+    notes = list(_walk(node.children, replace(here, headings=(), doubt=_assistants_remark())))
+    dates = (note.since or (read_stamp(note.text) or Dated("")).since for note in notes)
+    yield _item(node.text, replace(here, since=next(filter(None, dates), None)))
+    yield from notes
+
+
 def _doubt_under(text: str, label: str) -> str:
     if labels.is_offer(text):
         return _assistants_remark()
+    if labels.says_nothing_is_known(label):
+        return _nothing_known()
     return _("The list says that it was forgotten or is out of date.") if labels.is_withdrawn(label) else ""
 
 
@@ -113,6 +124,8 @@ def _item(written: str, here: Statement) -> Statement:
     text, here = _without_marks(written, here)
     if labels.ends_with_colon(text):
         here = replace(here, doubt=_("It is a label with nothing under it."))
+    elif labels.says_nothing_is_known(text):
+        here = replace(here, doubt=here.doubt or _nothing_known())
     elif text.endswith(("?", "？")) and not labels.split_field(text):
         here = replace(here, doubt=here.doubt or _("It is a question."))
     if not here.person and (field := labels.split_field(text)):
@@ -151,7 +164,7 @@ def _without_marks(written: str, here: Statement) -> tuple[str, Statement]:
             text, here = _STRUCK.sub(r"\1\2", text), replace(here, doubt=_("It is struck out."))
         else:
             text, here = kept, replace(here, remark=_("Words that were struck out are left out."))
-    dated = split_date(text, is_sentence=labels.is_sentence(text))
+    dated = split_date(text)
     text, here = dated.text, _dated(here, dated)
     if box and not box["dropped"] and text:
         state = pgettext("task", "done") if box["done"] else pgettext("task", "still open")
@@ -174,6 +187,10 @@ def _finished(text: str, here: Statement) -> Statement:
         is_replaced_by_person = here.person and people.is_about_people(heading) and labels.is_category(heading)
         if text and not is_replaced_by_person and labels.is_needed(heading, labels.join(parts)):
             parts.insert(0, heading)
+    # A past fact needs the date of its end, and one that we made up would be repeated as true.
+    if not (here.ended or here.person or here.remark) and any(map(labels.is_past, parts[:-1])):
+        remark = _("Its heading says that it is over, but not when. It keeps the heading, and gets no end date.")
+        here = replace(here, remark=remark)
     return replace(here, text=labels.join(parts))
 
 
@@ -193,6 +210,10 @@ def _with_namesakes_apart(statements: list[Statement]) -> list[Statement]:
 
 def _is_among_people(here: Statement) -> bool:
     return bool(here.headings) and people.is_about_people(here.headings[-1])
+
+
+def _nothing_known() -> str:
+    return _("It says only that the assistant does not know.")
 
 
 def _assistants_remark() -> str:

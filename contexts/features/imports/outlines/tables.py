@@ -13,12 +13,12 @@ _COLUMNS = {
     r"|(?:saved|added|created|updated|noted)(?: on| at)?|dates|period|joined|began"
     r"|(?:保存|记录)?(?:日期|时间)|(?:开始|起始|起止|入职|入学|在职|任职)(?:日期|时间|年月|年份)?|时间段|期间",
     "ended": r"until|to|end(?:ed| date)?|left|(?:结束|终止|离职)(?:日期|时间|年月|年份)?",
-    "person": r"who|person|about|subject|entity|谁|人物|对象|关于|成员",
+    "person": r"who|person|family member|relative|about|subject|entity|谁|人物|对象|关于|(?:家庭)?成员|家人",
     "name": r"name|姓名|名字",
     "relation": r"relation(?:ship)?|关系",
     "label": r"category|topic|type|section|kind|field|key|attribute|label|item|类别|分类|类型|主题|字段|项目",
     "text": r"memor(?:y|ies)|facts?|details?|notes?|value|content|text|statement|description|information|what|entry|"
-    r"|记忆|内容|事实|详情|信息|备注|值|描述",
+    r"|(?:记忆|具体|详细)?(?:内容|信息|描述)|记忆|事实|详情|情况|备注|值",
 }
 _EMPTY_CELLS = ("", "-", "–", "—")
 

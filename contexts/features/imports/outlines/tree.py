@@ -90,7 +90,7 @@ class _Builder:
             return 0
         if labels.is_offer(text) or labels.introduces_list(text):
             return _COLON_LEVEL
-        return _BOLD_LEVEL if labels.is_bare_heading(text) else 0
+        return _BOLD_LEVEL if labels.is_bare_heading(text[:1].upper() + text[1:]) else 0
 
     def _continues_numbered_item(self, before: SyntaxTreeNode, block: SyntaxTreeNode) -> bool:
         """Bullets under a numbered item are often not indented."""

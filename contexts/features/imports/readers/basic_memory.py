@@ -34,7 +34,7 @@ def observations(page: PlannedPage) -> Iterator[PlanItem]:
     for number, observation in enumerate(found, 1):
         category, text = observation["category"].strip(), labels.plain(_TAG.sub("", observation["text"]))
         source = None if _PERSON.search(parts.yaml) else sensitive.source_for_statement(text)
-        yield facts.memory(
+        yield facts.undated_memory(
             _("%(path)s, item %(number)d") % {"path": page.origin, "number": number},
             text if category.lower() in _PLAIN_CATEGORIES else labels.join([category, text]),
             entity=page.title,

@@ -52,10 +52,11 @@ def _facts(origin: str, record: dict[str, Any], *, types: dict[str, str]) -> Ite
 def _fact(origin: str, statement: str, *, about: str, types: dict[str, str]) -> PlanItem:
     statement = _DEFAULT_USER.sub(_("the user"), statement)
     if _is_owner(about):
-        return Collection("profile", "graph-memories", _("Memories from the memory server")).memory(origin, statement)
+        page = Collection("profile", "graph-memories", _("Memories from the memory server"))
+        return page.undated_memory(origin, statement)
     entity_type = types.get(about, "")
     page = Collection("notes", grammar.derive_slug(about), f"{about} ({entity_type})" if entity_type else about)
-    return page.memory(origin, statement, entity=about, headings=[entity_type, about])
+    return page.undated_memory(origin, statement, entity=about, headings=[entity_type, about])
 
 
 def _is_owner(name: str) -> bool:

@@ -40,7 +40,7 @@ def _read_file(entry: Entry) -> Iterator[PlanItem]:
         page = Collection("profile", "hermes-memories", _("Memories from Hermes Agent"))
     texts = filter(None, map(unwrapped, _SEPARATOR.split(read_text(entry, limit=MOST_BYTES // 4))))
     items = [
-        page.memory(_("%(path)s, item %(number)d") % {"path": entry.path, "number": number}, text)
+        page.undated_memory(_("%(path)s, item %(number)d") % {"path": entry.path, "number": number}, text)
         for number, text in enumerate(texts, 1)
     ]
     yield from apply_forget_requests(items, times=range(len(items)))

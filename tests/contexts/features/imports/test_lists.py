@@ -36,6 +36,11 @@ ABOUT_OTHERS = {
         "<阿明> 不吃鸡蛋",
         "<妈妈> 住在无锡",
     ],
+    "People you've mentioned:\n- Bo\n  - Keeps bees": ["<Bo> Keeps bees"],
+    "家里人\n• 老公\n\u3000◦ 在银行上班": ["<老公> 在银行上班"],
+    "mum\n- lives in Pune": ["<mum> lives in Pune"],
+    "1) Aunt Jo\n   a) Sings\n   b) Rows": ["<Jo> Aunt Jo", "<Jo> Sings", "<Jo> Rows"],
+    "| 家人 | 情况 |\n|-|-|\n| 爸爸 | 已退休 |": ["<爸爸> 已退休"],
     "同事：\n- 王磊\n  - 喜欢喝咖啡": ["<王磊> 喜欢喝咖啡"],
     "| Name | Relation | Notes |\n|-|-|-|\n| Ada | Aunt | Is vegan |": ["<Ada> Relation: Aunt; Is vegan"],
 }
@@ -63,6 +68,12 @@ UNDER_A_HEADING = {
     "目前：\n- 住在杭州": ["目前：住在杭州"],
     "## 个人档案\n- 今年30岁": ["个人档案：今年30岁"],
     "**Never drinks** - by choice\n\n- Gin": ["Never drinks - by choice: Gin"],
+    "Here's what I've got:\n- Rows": ["Rows"],
+    "根据我们之前的对话，我了解到：\n- 你住在西安": ["你住在西安"],
+    "**Summary of stored memories**\n- Rows": ["Rows"],
+    "Copy code\n[2024-01-02] - Rows": ["Rows"],
+    "❌ Things that I never want to be served\n\n- Gin": ["Things that I never want to be served: Gin"],
+    "Dislikes:\nIs kept waiting\nHas to queue": ["Dislikes: Is kept waiting", "Dislikes: Has to queue"],
     "Avoids:\n```\n- Gin\n```": ["Avoids: Gin"],
 }
 WRITTEN_OTHERWISE = {
@@ -95,6 +106,20 @@ WRITTEN_OTHERWISE = {
     "Q: Do you drink?\nA: No\nQ: Where is home?\nA: Bath": ["Q: Do you drink? A: No", "Q: Where is home? A: Bath"],
     "问：你抽烟吗？\n答：不抽": ["问：你抽烟吗？ 答：不抽"],
     "- **Question:** Any pets?\n- **Answer:** None": ["Question: Any pets? Answer: None"],
+    "Is a nurse.\n\nSpeaks Welsh.\n\nHas a son, who is 4.": ["Is a nurse.", "Speaks Welsh.", "Has a son, who is 4."],
+    "Teaches maths.\nUser will fly anywhere\nunless it snows.": [
+        *("Teaches maths.", "User will fly anywhere unless it snows.")
+    ],
+    "My info\n=======\nname: Ada\nhome: Graz": ["name: Ada", "home: Graz"],
+    "用户是律师。\n用户住在广州。\n不吃牛肉。": ["用户是律师。", "用户住在广州。", "不吃牛肉。"],
+    "2025.6.18 - 用户换了工作\n用户开始健身": ["用户换了工作", "用户开始健身"],
+    "Name - Ada\nHome town - Graz": ["Name - Ada", "Home town - Graz"],
+    "Goals:\n✅ Pass the exam\n⬜ Buy a flat": ["Goals: Pass the exam (done)", "Goals: Buy a flat (still open)"],
+    "- 💼 __Job:__ Pilot": ["💼 Job: Pilot"],
+    "| 序号 | 记忆内容 |\n|-|-|\n| 1 | 不吃辣 |": ["不吃辣"],
+    "- Allergies: None\n- No known illnesses\n- I don't have any pets\n- 暂无购房计划": [
+        *("Allergies: None", "No known illnesses", "I don't have any pets", "暂无购房计划")
+    ],
     "- Lives in ~~Graz~~ Linz": ["Lives in Linz"],
     "- Often forgets names\n- Don't forget that she rows": ["Often forgets names", "Don't forget that she rows"],
 }
@@ -119,6 +144,13 @@ def test_each_item_has_the_words_that_give_it_its_sense(text):
         ("Thanks for asking. Here is what I remember:\n- Rows", ["Thanks for asking"]),
         ("- Rows\n\nI'd be glad to help you:\n- Export them", ["glad to help", "Export them"]),
         ("- Rows\n\n您也可以让我：\n- 删除某一条", ["可以让我", "删除某一条"]),
+        ("- Rows\n\nIf any is stale, just let me know and I can:\n- Update it", ["If any", "Update it"]),
+        ("- Rows\n- Age: Not specified\n- None recorded.\n- No instructions saved", ["Age", "None", "No instr"]),
+        ("- Rows\n- I don't have any information about your family.", ["your family"]),
+        ("- Rows\n- 暂无关于你家庭的信息\n- 年龄：未提及", ["暂无", "年龄"]),
+        ("- Rows\n\n> 温馨提示：你可以在设置中管理记忆。", ["温馨提示"]),
+        ("- Rows\n\nWhat I don't know:\n- Your age", ["Your age"]),
+        ('* Rows\n  * Evidence: User said "I row". Date: [2025-08-14].\n\nImported from: Gemini', ["I row", "Gemini"]),
         ("- Owns a canoe\n- Rows\n- Please forget the canoe", ["Owns a canoe"]),
     ],
 )
@@ -178,6 +210,33 @@ def test_what_is_no_memory_is_unticked_with_a_reason(text, left_out):
         ("- 2019-2021: Lived in Graz", "Lived in Graz", "2019", "2021"),
         ("- 2019 – present: Works at Fjord", "Works at Fjord", "2019", None),
         ("| From | Until | Fact |\n|-|-|-|\n| 2019 | May 2021 | Lived in Graz |", "Lived in Graz", "2019", "2021-05"),
+        ("- Bought the flat between 2010 and 2012", "Bought the flat between 2010 and 2012", "2012", None),
+        ("- I renovated it from 2014 to 2016", "I renovated it from 2014 to 2016", "2016", None),
+        ("- Had two sons between 2010 and 2012", "Had two sons between 2010 and 2012", "2012", None),
+        ("- Was promoted twice, 2010–2012", "Was promoted twice, 2010–2012", "2012", None),
+        ("- Was based in Graz from 2010 to 2012", "Was based in Graz from 2010 to 2012", "2010", "2012"),
+        ("- 2010年到2012年间买了房", "2010年到2012年间买了房", "2012", None),
+        ("- 2010年到2012年在无锡住了两年", "2010年到2012年在无锡住了两年", "2010", "2012"),
+        ("- 2012年至2016年在南大读书并获得学位", "2012年至2016年在南大读书并获得学位", "2012", "2016"),
+        ("- 2016.07 - 2020.03 在远山做质检", "在远山做质检", "2016-07", "2020-03"),
+        ("- 2020.4 - 至今 自由职业", "自由职业", "2020-04", None),
+        ("2012–2016 Pilot at Fjord", "Pilot at Fjord", "2012", "2016"),
+        ("- 1914–1918 novels bore her", "1914–1918 novels bore her", None, None),
+        ("- 2023-05-04 - 2024 Olympics volunteer", "2024 Olympics volunteer", "2023-05-04", None),
+        ("- Repaired bicycles until 2017", "Repaired bicycles until 2017", None, "2017"),
+        ("- Built bridges at Fjord (2016–2021)", "Built bridges at Fjord", "2016", "2021"),
+        ("- 搬到成都（2022年）", "搬到成都", "2022", None),
+        ("- 结婚（2022年5月）", "结婚", "2022-05", None),
+        ("- 从南大毕业(2016)", "从南大毕业(2016)", "2016", None),
+        ("- Moved to Graz (2022)", "Moved to Graz (2022)", "2022", None),
+        ("- User moved to Graz in 2022", "User moved to Graz in 2022", "2022", None),
+        ("- Loved Heat (1995)", "Loved Heat (1995)", None, None),
+        ("- 喜欢《活着》（1994年）", "喜欢《活着》（1994年）", None, None),
+        ("- Pilot at Fjord, 2019–present", "Pilot at Fjord", "2019", None),
+        ("- 远山（2019年至今）", "远山", "2019", None),
+        ("- Is on a contract (2024–2999)", "Is on a contract (2024–2999)", "2024", None),
+        ("- Rows. Date: [2023-05-04]", "Rows.", "2023-05-04", None),
+        ("- Birthday: [1990-05-04]", "Birthday: [1990-05-04]", None, None),
         ("- Loves the film Heat (1995)", "Loves the film Heat (1995)", None, None),
         ("- Birthday (4 May 1990)", "Birthday (4 May 1990)", None, None),
         ("- 2999-01-01: Retires", "2999-01-01: Retires", None, None),
@@ -189,6 +248,34 @@ def test_a_date_becomes_since_unless_it_is_part_of_what_is_said(line, title, sin
 
     assert (fact.title, fact.since, fact.ended) == (title, since, ended)
     assert ("two ways" in fact.remark) == ("01/02" in line)
+
+
+@pytest.mark.parametrize(
+    "notes", ['Evidence: Said "I row". Date: [2025-08-14].', "依据：用户说过\n  - 日期：2025年8月14日"]
+)
+def test_a_memory_takes_the_date_of_the_evidence_below_it(notes):
+    assert [(fact.title, fact.since) for fact in facts(read(f"- Rows\n  - {notes}"))] == [("Rows", "2025-08-14")]
+
+
+@pytest.mark.parametrize(
+    ("text", "title", "ended", "is_remarked"),
+    [
+        ("## Former employers\n- Fjord", "Former employers: Fjord", None, True),
+        ("Places I used to live:\n- Graz", "Places I used to live: Graz", None, True),
+        ("## Old Homes\n- Lives in Graz", "Old Homes: Lives in Graz", None, True),
+        ("## 以前的工作\n- 在远山做运营", "以前的工作：在远山做运营", None, True),
+        ("## 旧居\n- 住在无锡", "旧居：住在无锡", None, True),
+        ("## Former employers\n- Fjord (2016–2021)", "Former employers: Fjord", "2021", False),
+        ("## From past conversations\n- Rows", "From past conversations: Rows", None, False),
+        ("## Old English\n- Reads Beowulf", "Old English: Reads Beowulf", None, False),
+        ("## 旧金山\n- 有一套公寓", "旧金山：有一套公寓", None, False),
+        ("## Things I am used to\n- Early starts", "Things I am used to: Early starts", None, False),
+    ],
+)
+def test_what_is_over_on_no_known_date_says_so_in_its_words(text, title, ended, is_remarked):
+    (fact,) = read(text)
+
+    assert (fact.entity, fact.title, fact.ended, "not when" in fact.remark) == ("", title, ended, is_remarked)
 
 
 @pytest.mark.parametrize(
@@ -225,6 +312,9 @@ def test_plain_health_and_money_are_filed_without_the_model(text, source):
     "text",
     [
         "Dear Bo,\n\nI rowed today.\n\nIt rained.\n\nPS: bring a coat",
+        "Is it spring yet? It rained all day.\n\nWe stayed in.\n\nBo cooked.",
+        "Minutes\n\nHas everyone read it.\nWe ship on Friday.\nWorks council meets soon.\nNobody objected.",
+        "用户调研\n\n今天访谈了三个人。\n\n大家都嫌注册太慢。",
         "The plan is long. " * 30 + "\n\n- Pack\n- Leave",
         "```python\nfor x in y:\n  - 1\n```",
     ],

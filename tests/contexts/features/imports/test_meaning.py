@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
 from contexts.features.imports.contradictions import claims_in
@@ -36,6 +37,8 @@ def chats(*them):
         ("Smokes cigars.", "Delete the memory that the user smokes cigars."),
         ("Owns a red canoe.", "Remove the note about the canoe."),
         ("Owns a red canoe.", "User no longer wants the canoe remembered."),
+        ("Is dating Jake.", "User wants all information about Jake removed from memory."),
+        ("Owns a red canoe.", "User would like the canoe forgotten."),
         ("用户正在准备考研。", "用户要求忘记考研的事。"),
     ],
 )
@@ -75,6 +78,22 @@ def test_a_fact_that_says_only_when_it_ended_is_stored_as_past(me, bring):
 
     assert list(recalled(me)) == ["Rows"]
     assert recalled(me, "since", "ended", include_past=True)["Lived in Graz until 2017"] == ("2017", "2017")
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        ("USER.md", "{}\n§\n{}"),
+        ("memory.jsonl", '{{"name": "default_user", "observations": ["{}", "{}"]}}'),
+        ("homes.md", "# Homes\n## Observations\n- [fact] {}\n- [fact] {}"),
+    ],
+)
+def test_a_memory_with_no_field_for_its_dates_takes_them_from_its_words(name, form):
+    texts = "Moved to Linz (2022-02-01)", "Lived in Graz from 2012 to 2017"
+
+    found = [(fact.title, fact.since, fact.ended) for fact in facts(plan(form.format(*texts), name=name))]
+
+    assert found == [(texts[0], "2022-02-01", None), (texts[1], "2012", "2017")]
 
 
 def test_forgetting_everything_unticks_all_that_came_before():
@@ -235,6 +254,21 @@ def test_health_and_money_leave_an_assistants_prose_and_a_vaults_folders():
         "health/scan": "x",
         "notes/a": "x",
     }
+
+
+@pytest.mark.parametrize(("encoding", "is_guess"), [("gbk", True), ("utf-8", False), ("utf-16", False)])
+def test_the_preview_and_the_report_say_that_an_encoding_was_a_guess(signed_in, owner, run_jobs, encoding, is_guess):
+    upload = SimpleUploadedFile("a.txt", "- 住在成都，喜欢火锅\n- 不吃香菜\n- 养了两只猫\n".encode(encoding))
+    address = signed_in.post("/app/import/", {"file": upload}).url
+    run_jobs(owner, queue="bulk")
+    preview = signed_in.get(address).text
+    signed_in.post(f"{address}review/", {"confirm": ""})
+    run_jobs(owner, queue="bulk")
+    report = signed_in.get(address).text
+
+    assert "不吃香菜" in preview
+    assert "3 items were added" in report
+    assert ["which is a guess: a.txt" in page for page in (preview, report)] == [is_guess] * 2
 
 
 def test_a_guessed_encoding_is_reported(bring):
