@@ -21,8 +21,8 @@ _BOLD_OPENING = re.compile(r"\*\*[A-Z\u3400-\u9fff][^*]{0,60}+\*\*\s*+(?P<dash>[
 _QUOTE_MARKS = re.compile(r"^(?: ?> ?)+")
 _FENCE = re.compile(r"(?:`{3,}+|~{3,}+)\s*+([^`]*+)")
 _TEXT_FENCES = ("", "text", "txt", "plain", "plaintext", "markdown", "md")
-# The button of a block of code, which is copied along with it.
-_COPY_BUTTONS = ("Copy code", "CopyEdit", "复制代码")
+# The title bar of a block of code, which is copied along with it.
+_CODE_BAR = re.compile(rf"^(?:(?:{'|'.join(_TEXT_FENCES)})\n)?(?:Copy code|CopyEdit|复制代码)$", re.MULTILINE)
 _TICK_MARKS = tuple("✅☑☒☐⬜❌")
 _DASHED_LABEL = re.compile(r"[A-Z]\w*+(?: \w++){0,2} [-–—] \S.{0,100}$")
 _RULE = re.compile(r"(?:[-=*_] ?){3,}+")
@@ -44,11 +44,12 @@ class Line:
 def as_markdown(text: str) -> list[Line]:
     """Each line keeps the number that it had in `text`."""
     lines = list(_with_tables(_without_text_fences(text.translate(_SPACES))))
-    return list(_Rewriter(lines).rewrite())
+    return list(_Rewriter(_without_gaps_in_tables(lines)).rewrite())
 
 
 def _without_text_fences(text: str) -> Iterator[Line]:
     """Assistants often put the whole list in a block of code. A block of real code becomes one line of prose."""
+    text = _CODE_BAR.sub(lambda bar: "\n" * bar[0].count("\n"), text)
     code: list[Line] | None = None
     for number, line in enumerate(text.split("\n"), 1):
         fence = _FENCE.fullmatch(line.strip())
@@ -60,7 +61,7 @@ def _without_text_fences(text: str) -> Iterator[Line]:
         elif fence and fence[1].lower() not in _TEXT_FENCES:
             code = [Line(number, fence[1])]
         else:
-            yield Line(number, "" if fence or line.strip() in _COPY_BUTTONS else _QUOTE_MARKS.sub("", line))
+            yield Line(number, "" if fence else _QUOTE_MARKS.sub("", line))
     yield from _as_prose(code) if code else ()
 
 
@@ -73,6 +74,16 @@ def _with_tables(lines: Iterable[Line]) -> Iterator[Line]:
                 yield Line(line.number, "| " + line.text.replace("|", "\\|").replace("\t", " | ") + " |")
         else:
             yield from (Line(line.number, line.text.expandtabs(4)) for line in (header, *rows))
+
+
+def _without_gaps_in_tables(lines: list[Line]) -> list[Line]:
+    """Markdown ends a table at a blank line, but only a new header does."""
+    filled = [(index, text) for index, line in enumerate(lines) if (text := line.text.strip())]
+    gaps: set[int] = set()
+    for (start, above), (end, row), (_index, below) in zip(filled, filled[1:], [*filled[2:], (0, "")], strict=False):
+        if above[0] == row[0] == "|" and not _TABLE_RULE.fullmatch(below):
+            gaps.update(range(start + 1, end))
+    return [line for index, line in enumerate(lines) if index not in gaps]
 
 
 def _as_prose(code: list[Line]) -> list[Line]:
