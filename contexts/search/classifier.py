@@ -14,7 +14,7 @@ from contexts.search.topics import Topic
 
 # The least scores that count.
 ESSENTIAL = 0.4
-SENSITIVE = 0.45
+SENSITIVE = 0.5
 KEEPS_SAFE = 0.3
 # What a word such as "diagnosed" or 房贷 adds to its probe's score.
 TELLING_WORD = 0.2
