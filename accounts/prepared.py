@@ -14,7 +14,6 @@ import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
 from psycopg.adapt import Dumper
 from psycopg.pq import Format
-from psycopg.types.json import JsonbLoader
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
@@ -34,9 +33,12 @@ class _PackedDumper(Dumper):
         return obj.data
 
 
-def run(sql: str, parameters: Parameters, *, binary: bool = False) -> list[Any]:
-    """The statement's rows, if it has any. With `binary`, bytes arrive as they are and not in hexadecimal."""
-    return _execute(sql, parameters, prepare=True, binary=binary)
+def run(sql: str, parameters: Parameters) -> list[Any]:
+    """The statement's rows, if it has any."""
+    # Binary rows are read by psycopg's own loaders. Django's are for text: they leave JSON unparsed, and are slower.
+    with _cursor(sql) as cursor:
+        cursor.execute(sql, parameters, prepare=True, binary=True)
+        return [] if cursor.rownumber is None else cursor.fetchall()
 
 
 def run_many(sql: str, rows: Sequence[Parameters]) -> None:
@@ -50,13 +52,8 @@ def run_many(sql: str, rows: Sequence[Parameters]) -> None:
 
 def command(sql: str) -> None:
     """Run commands that take no values, such as SET, in one round trip."""
-    _execute(sql, None, prepare=False, binary=False)
-
-
-def _execute(sql: str, parameters: Parameters | None, *, prepare: bool, binary: bool) -> list[Any]:
     with _cursor(sql) as cursor:
-        cursor.execute(sql, parameters, prepare=prepare, binary=binary)
-        return [] if cursor.rownumber is None else cursor.fetchall()
+        cursor.execute(sql, prepare=False)
 
 
 @contextmanager
@@ -67,8 +64,6 @@ def _cursor(sql: str) -> Iterator[psycopg.Cursor[Any]]:
     database.validate_no_broken_transaction()
     with database.wrap_database_errors, psycopg.Cursor(database.connection) as cursor:
         cursor.adapters.register_dumper(Packed, _PackedDumper)
-        # Django's connection leaves JSON as text, for `JSONField` to parse.
-        cursor.adapters.register_loader("jsonb", JsonbLoader)
         try:
             yield cursor
         except psycopg.errors.FeatureNotSupported:

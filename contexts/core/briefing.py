@@ -1,6 +1,6 @@
 """What each kind of item hands to `who_am_i`."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import IntEnum, auto
@@ -58,18 +58,6 @@ class Request:
         """No longer text than this can fit."""
         return self.budget * 4 + 1
 
-    def enough(self, lines: Iterable["Line"]) -> list["Line"]:
-        """Those on the topic, and of the others only as many as could fit. The rest are never made."""
-        taken, room = [], self.most_characters
-        for line in lines:
-            if room < 0 and line.seen.id not in self.relevant:
-                break
-            taken.append(line)
-            # A long line may be passed over for shorter ones, so it does not count.
-            length = len(line.brief or line.text or "")
-            room -= length if length < self.most_characters // 10 else 0
-        return taken
-
     def read(self, query: Compiled[RowT], access: Access, *, most: int, **options: Hashable) -> tuple[list[RowT], int]:
         """The first `most` rows, and how many there are. The query takes `access` and the ids on the topic."""
         rows = query(access, list(self.relevant), limit=most, **options)
@@ -99,9 +87,9 @@ class Line(NamedTuple):
 class Section:
     place: SectionOrder
     heading: str
-    # Most needed first. Include the rows named in `Request.relevant`: they are moved to the front.
-    lines: Sequence[Line]
-    # How many the caller may see, if that is more than were read.
+    # Those named in `Request.relevant` first, then the most needed. A generator is run only as far as there is room.
+    lines: Iterable[Line]
+    # How many the caller may see, read or not.
     total: int = 0
     # The most of the budget that the section gets until every other has had its turn.
     share: float = 0.1

@@ -111,7 +111,7 @@ def scan(
         return _unpack(keys, b"", b"", b"", b"")
     sql, parameters = permitted
     values = [*_compared(vector), bytes(LABELS.itemsize), access.owner.pk, array(list(keys.values())), *parameters]
-    (packed,) = prepared.run(_SCAN.format(permitted=sql), values, binary=True)
+    (packed,) = prepared.run(_SCAN.format(permitted=sql), values)
     return _unpack(keys, *(column or b"" for column in packed))
 
 
@@ -120,7 +120,7 @@ def read_postings(access: Access, scan: Scan, terms: Collection[str]) -> dict[st
     if not terms:
         return {}
     keys = {term: key_of(term) for term in terms}
-    ((packed,),) = prepared.run(_POSTINGS, [access.owner.pk, array(list(keys.values()))], binary=True)
+    ((packed,),) = prepared.run(_POSTINGS, [access.owner.pk, array(list(keys.values()))])
     return _postings_by_term(keys, packed or b"", scan.attributes["passage"].astype(np.int64))
 
 
@@ -128,7 +128,7 @@ def read_passages(access: Access, records: NDArray[Any], vector: Vector | None) 
     """The text behind some rows of this caller's scan, by passage id."""
     if not len(records):
         return {}
-    rows = prepared.run(_PASSAGES, [*_compared(vector), access.owner.pk, *passage_keys(records)], binary=True)
+    rows = prepared.run(_PASSAGES, [*_compared(vector), access.owner.pk, *passage_keys(records)])
     return {row[0]: ReadPassage(*row) for row in rows}
 
 

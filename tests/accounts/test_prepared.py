@@ -27,7 +27,7 @@ def test_values_come_back_as_they_were_given(db, word, words, data, number):
     values = (word, words, data, number, datetime(2026, 3, 1, 10, tzinfo=UTC))
     sql = "SELECT %s::text, %s::text[], %s::bytea, %s::bigint, %s::timestamptz"
 
-    assert prepared.run(sql, values) == prepared.run(sql, values, binary=True) == [values]
+    assert prepared.run(sql, values) == [values]
 
 
 def test_a_name_may_be_used_twice_and_a_percent_sign_is_doubled(db):

@@ -1,8 +1,9 @@
 """Chooses the lines that fit a budget, so that no one section can crowd out the others."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import tee
 
 from contexts.core.briefing import Line, Section
 from contexts.core.results import Seen
@@ -27,20 +28,22 @@ class _SectionBudget:
     def __init__(self, section: Section, relevant: Mapping[str, int]) -> None:
         self.section = section
         self.heading = f"\n## {section.heading}"
-        self.lines = sorted(section.lines, key=lambda line: relevant.get(line.seen.id, len(relevant)))
-        self.chosen: dict[int, str] = {}
+        self._lines = _best_first(section.lines, relevant)
+        # By position: each line with the form of it that is given.
+        self.chosen: dict[int, tuple[Line, str]] = {}
         # The months that have a bullet, in each group.
         self._months: dict[str, set[str]] = {}
 
     def add(self, room: int) -> int:
         """Take further lines in their shortest form. Returns the tokens spent."""
         spent = misses = 0
-        for index, line in enumerate(self.lines):
+        self._lines, from_the_start = tee(self._lines)
+        for index, line in enumerate(from_the_start):
             if index in self.chosen:
                 continue
             text = line.brief or line.text or ""
             if spent + (cost := self._cost_of(line, text)) <= room:
-                self.chosen[index] = text
+                self.chosen[index] = line, text
                 self._months.setdefault(line.group, set()).add(line.month)
                 spent, misses = spent + cost, 0
             elif (misses := misses + 1) == _MISSES:
@@ -50,17 +53,17 @@ class _SectionBudget:
     def lengthen(self, room: int) -> int:
         """Give shortened lines in full. Returns the tokens spent."""
         spent = 0
-        for index, text in self.chosen.items():
-            whole = self.lines[index].text
+        for index, (line, text) in self.chosen.items():
+            whole = line.text
             if whole is not None and whole != text and spent + (cost := _cost(whole) - _cost(text)) <= room:
-                self.chosen[index] = whole
+                self.chosen[index] = line, whole
                 spent += cost
         return spent
 
     def taken(self) -> list[tuple[Line, str]]:
         """One-line entries come before those with a heading of their own, which would seem to contain them."""
-        order = sorted(self.chosen, key=lambda index: (self.chosen[index].startswith("#"), index))
-        return [(self.lines[index], self.chosen[index]) for index in order]
+        order = sorted(self.chosen, key=lambda index: (self.chosen[index][1].startswith("#"), index))
+        return [self.chosen[index] for index in order]
 
     def markdown(self) -> Iterator[str]:
         if not self.chosen:
@@ -101,9 +104,19 @@ def pack(sections: Sequence[Section], *, budget: int, relevant: Mapping[str, int
 def totals_by_subject(sections: Sequence[Section]) -> Counter[str]:
     totals: Counter[str] = Counter()
     for section in sections:
-        own = {section.subject: max(section.total, len(section.lines))}
-        totals.update(own if section.totals is None else section.totals)
+        totals.update({section.subject: section.total} if section.totals is None else section.totals)
     return +totals
+
+
+def _best_first(lines: Iterable[Line], relevant: Mapping[str, int]) -> Iterator[Line]:
+    """Sorts the lines on the topic, which come first, without making the others."""
+    lines, leading = iter(lines), []
+    for line in lines:
+        leading.append(line)
+        if line.seen.id not in relevant:
+            break
+    yield from sorted(leading, key=lambda line: relevant.get(line.seen.id, len(relevant)))
+    yield from lines
 
 
 def _cost(text: str) -> int:

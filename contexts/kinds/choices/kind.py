@@ -90,9 +90,9 @@ class ChoiceKind(Kind[Choice]):
 
     def briefing(self, access: Access, request: Request) -> list[Section]:
         found, total = request.read(_standing, access, most=request.most_lines)
-        lines = [
+        lines = (
             Line(Seen(row.public_id), _line(access, row, most=1000), _line(access, row, most=120)) for row in found
-        ]
+        )
         return [Section(SectionOrder.CHOICES, "Standing choices", lines, total, share=0.15)]
 
 

@@ -37,7 +37,7 @@ def _section(access: Access, request: Request, place: SectionOrder, heading: str
         _current, access, most=request.budget // SHORTEST_LINE + 1, goals=place == SectionOrder.GOALS
     )
     zone = access.owner.zone
-    return Section(place, heading, request.enough(_line(Saying(*row), zone) for row in found), total)
+    return Section(place, heading, (_line(Saying(*row), zone) for row in found), total)
 
 
 def _line(note: Saying, zone: tzinfo) -> Line:

@@ -9,11 +9,11 @@ from django.db.models.functions import Left
 from contexts.core.access import Access
 from contexts.core.briefing import Line, Request, Section, SectionOrder, off_topic
 from contexts.core.results import Seen
-from contexts.core.sql_cache import Clock, compiled
+from contexts.core.sql_cache import compiled
 from contexts.core.tokens import cut_to
-from contexts.kinds.pages.fact_briefing import doubts, fact_in_words, fact_sections
-from contexts.kinds.pages.models import Fact, Page, TimelineEntry
-from contexts.kinds.pages.visibility import visible_facts, visible_pages
+from contexts.kinds.pages.fact_briefing import fact_sections
+from contexts.kinds.pages.models import Page, TimelineEntry
+from contexts.kinds.pages.visibility import visible_pages
 
 PINNED_SHARE = 0.35
 TOPIC_SHARE = 0.2
@@ -32,21 +32,7 @@ class _Card(NamedTuple):
 
 
 def page_sections(access: Access, request: Request) -> list[Section]:
-    return [
-        *fact_sections(access, request),
-        _timeline_section(access, request),
-        *_prose_sections(access, request),
-        _expired_section(access, request),
-    ]
-
-
-def _expired_section(access: Access, request: Request) -> Section:
-    rows, total = request.read(_expired_facts, access, most=_most(request))
-    lines = [
-        Line(Seen(id), f"- {fact_in_words(entity, key, statement, [*doubts(confidence, valid_until), id])}")
-        for id, entity, key, statement, confidence, valid_until in rows
-    ]
-    return Section(SectionOrder.TO_CONFIRM, "Expired: ask whether these still hold", lines, total, share=0.05)
+    return [*fact_sections(access, request), _timeline_section(access, request), *_prose_sections(access, request)]
 
 
 def _timeline_section(access: Access, request: Request) -> Section:
@@ -58,13 +44,16 @@ def _timeline_section(access: Access, request: Request) -> Section:
 def _prose_sections(access: Access, request: Request) -> list[Section]:
     rows, total = request.read(_cards, access, most=_most(request))
     cards = [_Card(*row) for row in rows]
-    pinned = sorted((card for card in cards if card.pinned), key=lambda card: card.public_id)
+    pinned = sorted(
+        (card for card in cards if card.pinned),
+        key=lambda card: (card.public_id not in request.relevant, card.public_id),
+    )
     found = [card for card in cards if not card.pinned and card.prose_tokens and card.public_id in request.relevant]
     on_topic = sorted(found, key=lambda card: request.relevant[card.public_id])[:MOST_TOPIC_PAGES]
     others = [card for card in cards if not card.pinned and card not in on_topic]
     all_could_fit = total == len(cards) and sum(card.prose_tokens for card in cards) <= request.budget
     prose = _prose_of(access, cards if all_could_fit else pinned + on_topic, request)
-    index = [
+    index = (
         Line(
             Seen(card.public_id, card.hash),
             text=_in_full(card, prose) if card.public_id in prose else None,
@@ -73,7 +62,7 @@ def _prose_sections(access: Access, request: Request) -> list[Section]:
         if card.prose_tokens
         else Line(Seen(card.public_id, card.hash), f"- {card.title[:120]} ({card.public_id})")
         for card in others
-    ]
+    )
     return [
         _excerpts(SectionOrder.PINNED, "Pinned", pinned, prose, request, PINNED_SHARE),
         _excerpts(SectionOrder.TOPIC, "On this topic", on_topic, prose, request, TOPIC_SHARE),
@@ -102,7 +91,7 @@ def _excerpts(
             brief = _in_full(card, {card.public_id: f"{start}… (fetch it for the rest)"})
         whole = _in_full(card, prose) if card.prose_tokens <= request.budget else None
         lines[card] = Line(Seen(card.public_id, card.hash), whole, brief)
-    return Section(place, heading, [lines[card] for card in cards], share=share)
+    return Section(place, heading, [lines[card] for card in cards], len(cards), share=share)
 
 
 def _in_full(card: _Card, prose: dict[str, str]) -> str:
@@ -112,12 +101,6 @@ def _in_full(card: _Card, prose: dict[str, str]) -> str:
 def _most(request: Request) -> int:
     """As many rows as could fit."""
     return request.budget // SHORTEST_RECORD + 1
-
-
-@compiled
-def _expired_facts(access: Access, relevant: list[str]) -> QuerySet[Fact, Any]:
-    facts = visible_facts(access).filter(expires_at__lte=Clock()).order_by(off_topic(relevant), "-expires_at", "pk")
-    return facts.values_list("public_id", "entity", "key", "statement", "confidence", "valid_until")
 
 
 @compiled

@@ -1,4 +1,4 @@
-"""What current facts add to `who_am_i`: the essentials, the task's needs, what is new, and the rest by subject."""
+"""What facts add to `who_am_i`: the essentials, the task's needs, what is new, and the rest by subject."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -51,8 +51,8 @@ def fact_sections(access: Access, request: Request) -> list[Section]:
     needs = FactNeeds(access, task=request.topic, vector=request.vector)
     read = _read_facts(access, needs.most_needed(request.most_lines), request.new_since or _NEVER)
     rows = [row for row in read if not row.has_expired]
-    expired = [row.public_id for row in read if row.has_expired]
-    assessed = needs.assess([row.public_id for row in rows], uncounted=expired)
+    expired = sorted((row for row in read if row.has_expired), key=lambda row: row.valid_until, reverse=True)
+    assessed = needs.assess([row.public_id for row in rows], uncounted=[row.public_id for row in expired])
     subjects = [row.topic or topic or OTHER for row, topic in zip(rows, assessed.topics, strict=True)]
     totals = Counter(subjects) + Counter({topic or OTHER: count for topic, count in assessed.others.items()})
     keyless = np.array([not row.key for row in rows], bool)
@@ -70,28 +70,17 @@ def fact_sections(access: Access, request: Request) -> list[Section]:
     project = _lines(take(number for number in by_need if rows[number].project) if access.project else [])
     on_topic = _lines(take((number for number in by_need if assessed.on_topic[number]), most=MOST_ON_TOPIC))
     new = _lines(take((number for number, row in enumerate(rows) if row.is_new), most=MOST_NEW))
-    rest = request.enough(_grouped_line(row, subject, facts_about[row.entity]) for row, subject in take(by_need))
-    # The last section counts every fact, so the others count none.
+    rest = (_grouped_line(row, subject, facts_about[row.entity]) for row, subject in take(by_need))
+    to_confirm = (Line(Seen(row.public_id), f"- {_words(row, row.public_id)}") for row in expired)
+    # One section counts every current fact, so those before it count none.
     return [
         Section(SectionOrder.ESSENTIAL, "Always keep in mind", essential, share=0.6, totals={}),
         Section(SectionOrder.PROJECT, f"In the project {access.project}", project, share=0.3, totals={}),
         Section(SectionOrder.TOPIC_FACTS, "Facts for this topic", on_topic, share=0.4, totals={}),
         Section(SectionOrder.NEW, "New since your last briefing", new, share=0.2, totals={}),
         Section(SectionOrder.FACTS, "Facts, by the month they began", rest, share=0.3, totals=totals),
+        Section(SectionOrder.TO_CONFIRM, "Expired: ask whether these still hold", to_confirm, len(expired), share=0.05),
     ]
-
-
-def fact_in_words(entity: str, key: str, statement: str, notes: Iterable[str]) -> str:
-    label = " ".join(filter(None, ("" if entity in statement else entity, key)))
-    said = f"{label}: {statement}" if label else statement
-    return f"{said} ({aside})" if (aside := "; ".join(notes)) else said
-
-
-def doubts(confidence: float | None, valid_until: str) -> Iterator[str]:
-    if valid_until:
-        yield f"until {valid_until}"
-    if confidence is not None and confidence < 1:
-        yield f"confidence {confidence:g}"
 
 
 def _essentials(rows: list[_Row], assessed: Assessment, *, budget: int) -> list[int]:
@@ -119,8 +108,17 @@ def _grouped_line(row: _Row, subject: str, facts_of_entity: int) -> Line:
     return Line(Seen(row.public_id), _words(row), month=row.since[:7], group=group, subject=subject)
 
 
-def _words(row: _Row) -> str:
-    return fact_in_words(row.entity, row.key, row.statement, doubts(row.confidence, row.valid_until))
+def _words(row: _Row, *notes: str) -> str:
+    label = " ".join(filter(None, ("" if row.entity in row.statement else row.entity, row.key)))
+    said = f"{label}: {row.statement}" if label else row.statement
+    return f"{said} ({aside})" if (aside := "; ".join([*_doubts(row), *notes])) else said
+
+
+def _doubts(row: _Row) -> Iterator[str]:
+    if row.valid_until:
+        yield f"until {row.valid_until}"
+    if row.confidence is not None and row.confidence < 1:
+        yield f"confidence {row.confidence:g}"
 
 
 def _read_facts(access: Access, needed: tuple[str, str] | None, new_since: datetime) -> list[_Row]:
