@@ -32,7 +32,7 @@ NEARLY_ESSENTIAL = 0.6 * classifier.ESSENTIAL
 
 # A prompt needs nothing personal if these themes together score this much.
 IMPERSONAL_THEMES = ("technology.programming", "instructions.chatter")
-IMPERSONAL = 0.18
+IMPERSONAL = 0.26
 # Such a prompt still gets a fact that has evidence of its own and this nearness in theme, such as a habit in coding.
 SAME_SUBJECT = 0.8
 
