@@ -2,6 +2,11 @@
 
 import re
 
+# Medicines of one class share the end of their names.
+DRUG_NAME = (
+    r"\w{3}(?:statin|sartan|pril|olol|azole|oxetine|traline|opram|azepam|apine|formin|thyroxine)\b"
+    r"|西泮|唑仑|西汀|曲林|普兰|他汀|沙坦|普利|洛尔|拉唑|霉素|双胍"
+)
 HEALTH_WORDS = re.compile(
     r"\b(?:diagnos|prescri|symptom|surgery|operation on|therap|counsell?|psychiatr|psycholog|physio|chemo|dialysis"
     r"|medicat|antibiotic|antidepress|antihistamin|painkiller|inhaler|insulin|steroid|tablets|pills?\b|dose|\d ?mg\b"
@@ -9,11 +14,11 @@ HEALTH_WORDS = re.compile(
     r"|panic attack|insomnia|disorder|syndrome|disease|infection|ulcer|eczema|fractur|sprain|injur|chronic|pain\b"
     r"|aches?\b|hurts?\b|pregnan|miscarr|fertility|ivf\b|menopaus|sober|relapse|rehab|hearing aid|scan showed|biopsy"
     r"|allerg)"
-    r"|\w{3}(?:itis|osis|algia|a?emia|ectomy|oscopy|statin|sartan|pril|olol|azole|oxetine|azepam|apine|formin)\b"
+    r"|\w{3}(?:itis|osis|algia|a?emia|ectomy|oscopy)\b"
     r"|确诊|诊断|查出|体检|复查|复诊|化验|手术|住院|出院|开刀|化疗|放疗|透析|理疗|治疗|康复|针灸|医生[说让要开]|大夫[说让要开]"
     r"|药|服用|毫克|剂量|胰岛素|抗生素|激素|打针|抽血|血[压糖脂]|尿酸|胆固醇|贫血|出血|结[节石]|囊肿|溃疡|息肉|骨折|骨质|扭伤|拉伤"
     r"|[病症炎癌瘤疹痔]|(?<!心)[疼痛](?![快爱])|哮喘|失眠|抑郁|焦虑|惊恐|心理咨询|怀孕|备孕|流产|月经|更年期|近视|耳鸣|助听器"
-    r"|过敏|西泮|唑仑|西汀|曲林|普兰|他汀|沙坦|普利|洛尔|拉唑|霉素|双胍",
+    rf"|过敏|{DRUG_NAME}",
     re.IGNORECASE,
 )
 MONEY_WORDS = re.compile(

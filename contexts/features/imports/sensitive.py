@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from django.utils.translation import gettext as _
 
 from contexts.search.relations import relation_words
+from contexts.search.sensitive_words import DRUG_NAME
 
 HEALTH, FINANCES = "health", "finances"
 
@@ -40,14 +41,15 @@ _AMOUNT = r"(?:[$€£¥]\s?\d|\d[\d,.]{0,15}+\s?(?:k\b|euros?|dollars|pounds|yu
 _CHINESE_AMOUNT = r"[\d一二两三四五六七八九十百]{1,12}\s?[万千元块kK]"
 _STATEMENTS = {
     HEALTH: re.compile(
-        r"\b(?:takes?|taking|is on|am on|prescribed)\b.{0,40}(?:\d\s?(?:mg|mcg|iu)\b|\b(?:insulin|lithium|metformin"
-        r"|antidepressants?|medication|\w{1,20}(?:aline|oxetine|opram|statin|pril|sartan|olol|azepam|thyroxine))\b)"
+        r"\b(?:takes?|taking|is on|am on|prescribed)\b.{0,40}(?:\d\s?(?:mg|mcg|iu)\b|\b(?:insulin|lithium"
+        rf"|antidepressants?|medication)\b|{DRUG_NAME})"
         r"|\bdiagnosed with\b|\bsees? an? (?:therapist|psychiatrist)|\b(?:is|am) (?:pregnant|diabetic|in therapy)\b"
         r"|\b(?:has|have|suffers? from) (?:\w+ ){0,2}(?:diabetes|asthma|cancer|depression|epilepsy|adhd|hiv|migraines"
         r"|hypertension|high blood pressure|\w+ disorder)\b(?! (?:research|patients))"
         r"|\b(?:had|underwent) (?:\w+ ){0,3}(?:surgery|chemotherapy)\b|\b(?:uses?|carries|needs?) an inhaler\b"
         r"|每[天日早晚].{0,3}[吃服].{0,6}(?<!山)药"
-        r"|确诊|患有|服用|在吃.{0,6}药|\d\s?毫克|(?:有|得了)(?:糖尿病|高血压|抑郁症|焦虑症|哮喘|癫痫)|注射胰岛素|怀孕",
+        rf"|吃.{{0,4}}(?:{DRUG_NAME})|确诊|患有|服用|在吃.{{0,6}}药|\d\s?毫克|注射胰岛素|怀孕"
+        r"|(?:有|得了)(?:[轻中重][度微]的?|严重的?|[12一二]型)?(?:糖尿病|高血压|抑郁症|焦虑症|哮喘|癫痫)",
         re.IGNORECASE,
     ),
     FINANCES: re.compile(
