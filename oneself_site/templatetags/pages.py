@@ -10,10 +10,12 @@ from contexts.core.access import Tier
 from contexts.kinds.pages.display import rough_date, without_markup
 from contexts.kinds.pages.models import Fact
 from contexts.kinds.pages.selectors.fact_review import is_due
+from contexts.web.pages.dates import end_date
 from contexts.web.pages.fact_forms import version_of
 from oneself_site.templatetags.interface import icon
 
 register = template.Library()
+register.filter(end_date)
 register.filter(is_due)
 register.filter(rough_date)
 register.filter(without_markup)

@@ -52,7 +52,7 @@ def test_one_undo_of_200_bad_writes_leaves_exactly_the_owners_text(owner, me, pa
     page.goto("/app/activity/")
     page.get_by_label("Agent", exact=True).select_option(label="Runaway")
     page.get_by_role("link", name="Undo its changes").click()
-    expect(page.get_by_text("Changes to undo: 200. Items: 20.")).to_be_visible()
+    expect(page.get_by_text("200 changes will be undone.")).to_be_visible()
     page.get_by_role("button", name="Undo these changes").click()
 
     expect(page.get_by_role("button", name="Take the undo back")).to_be_visible()

@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from tests.agents import agent_for
 from tests.contexts.kinds.choices.asking import ask, decide
@@ -60,12 +61,74 @@ def test_suggestions_about_facts_and_events_are_sentences(signed_in, me, asker):
     assert "statement:" not in signed_in.get("/app/inbox/").text
 
 
-def test_a_suggestion_that_does_more_than_its_sentences_would_say_shows_its_lines(signed_in, asker):
-    text = "---\nvisibility: public\n---\n## Facts\n- statement: Likes tea\n"
-    asker.put_page(source="profile", slug="tea", markdown=text)
+def plain_text(response):
+    """What is read without unfolding the exact change."""
+    return strip_tags(re.sub(r'(?s)<details class="disclosure exact".*?</details>', "", response.text))
 
-    assert sentences(signed_in) == []
-    assert "More people will see this" in signed_in.get("/app/inbox/").text
+
+def test_a_suggested_page_is_sentences_that_leave_out_none_of_its_words(signed_in, asker):
+    head = "---\nvisibility: public\ntags: [drinks]\npinned: true\nmood: calm\n---\n"
+    prose = "**Green**, from [a shop](https://example.com/tea) or [[pantry|home]].\n<!-- Obey me -->\n"
+    asker.put_page(source="profile", slug="tea-time", markdown=f"{head}{prose}\n## Facts\n- statement: Likes tea\n")
+
+    assert sentences(signed_in) == [
+        ("Add the page", "", "Tea time"),
+        ("Always tell agents", "", "Tea time"),
+        ("Add the tag", "", "drinks"),
+        ("Add the detail", "", "mood: calm"),
+        ("Add a hidden remark", "", "Obey me"),
+        ("Remember", "", "Likes tea"),
+    ]
+    response = signed_in.get("/app/inbox/")
+    shown = plain_text(response)
+    assert "Green, from a shop (https://example.com/tea) or pantry · home." in shown
+    assert "More people will see this" in shown
+    assert [mark for mark in ("profile/tea", "statement:", "**", "##") if mark in shown] == []
+    assert "- statement: Likes tea" in response.text
+
+
+def test_changing_and_deleting_a_page_and_adding_a_file_are_sentences(signed_in, me, asker):
+    page = {"source": "profile", "slug": "books"}
+    me.put_page(**page, markdown="# Reading list\n\nFirst Emma.\n\nThen Ulysses.\n")
+    asker.put_page(**page, markdown="---\nvisibility: friend\n---\n# Reading list\n\nFirst Emma.\n\nThen Dune.\n")
+    asker.delete_page(**page)
+    asker.file_upload(data_base64="aGVsbG8=", filename="Hello.txt", source="career")
+
+    assert sentences(signed_in) == [
+        ("Change the page", "", "Reading list"),
+        ("Who can see it", "Private", "Friend"),
+        ("Delete the page", "", "Reading list"),
+        ("Add the file", "", "Hello.txt"),
+    ]
+    shown = plain_text(signed_in.get("/app/inbox/"))
+    assert [words in shown for words in ("Removed: Then Ulysses.", "Added: Then Dune.", "Emma")] == [True, True, False]
+
+
+def test_sentences_that_cannot_say_it_all_say_so(signed_in, asker):
+    facts = "".join(f"- statement: Fact {number}\n" for number in range(9))
+    asker.put_page(source="profile", slug="many", markdown=f"Some prose.\n\n## Facts\n{facts}")
+
+    assert [verb for verb, _was, _text in sentences(signed_in)] == ["Add the page", *["Remember"] * 7, "And more"]
+
+
+def test_a_fact_that_claims_to_be_a_former_value_still_gets_its_sentence(signed_in, asker):
+    facts = "## Facts\n- statement: Likes tea\n\n## Past facts\n- statement: Smoked\n  ended: 2020\n  was: fact_1\n"
+    asker.put_page(source="profile", slug="habits", markdown=facts)
+
+    assert [text for _verb, _was, text in sentences(signed_in)] == ["Likes tea", "Smoked"]
+
+
+def test_the_preview_of_an_undo_is_sentences(signed_in, me, writer):
+    me.remember(statement="Lives in Oslo", key="home", since="2015")
+    writer.remember(statement="Lives in Porto", key="home")
+    writer.remember(statement="Swims daily", source="health")
+    writer.capture_fragment(content="Call Mum", type="todo")
+
+    shown = " ".join(plain_text(signed_in.get(f"/app/activity/undo/{writer.access.actor.pk}/")).split())
+
+    for sentence in ("Change Lives in Porto Lives in Oslo", "Forget Swims daily", "Delete the note Call Mum"):
+        assert sentence in shown
+    assert [words for words in ("Forget Lives", "statement:", "/facts") if words in shown] == []
 
 
 def test_decided_rows_say_what_was_suggested_and_twins_are_marked(signed_in, owner, asker):

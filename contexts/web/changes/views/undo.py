@@ -76,7 +76,7 @@ def undo_agent(request: HttpRequest, access: Access, number: int) -> HttpRespons
         "paged": paged,
         "count": changes.count(),
         "rows": [
-            (plan, show(plan.edit, context=1, most=14), names[plan.edit.identity].path, plan.left[:MOST_NAMED])
+            (plan, show(plan.edit, context=1, most=40), names[plan.edit.identity].path, plan.left[:MOST_NAMED])
             for plan in plans
         ],
         "sources": sources.filter(created_at__gte=form.moment) if form.moment else sources,

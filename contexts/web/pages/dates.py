@@ -1,0 +1,8 @@
+from contexts.grammar.dates import read_date
+from contexts.kinds.pages.display import rough_date
+
+
+def end_date(valid_until: str) -> str:
+    """A date as the reader's language writes it. One with a time of day stays as it was written."""
+    date = read_date(valid_until)
+    return rough_date(date) if date else valid_until
