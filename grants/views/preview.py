@@ -1,5 +1,6 @@
 """What `who_am_i` would answer under the rules on the form, before anything is granted."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -25,7 +26,9 @@ def preview(request: HttpRequest, access: Access) -> HttpResponse:
     return render(request, "grants/preview.html", {"briefing": _briefing(access, TermsForm(request, access))})
 
 
-def _briefing(access: Access, form: TermsForm) -> str:
+def _briefing(access: Access, form: TermsForm) -> list[tuple[str, str]]:
+    """Each line, split after the marks that make it a heading."""
     form.is_valid()
     rules, flags = (form.rules, form.flags) if form.is_bound else (form.shown, form.shown_flags)
-    return make_briefing(replace(access, role=Role.AGENT, rules=rules, site_write=False, **flags)).markdown
+    markdown = make_briefing(replace(access, role=Role.AGENT, rules=rules, site_write=False, **flags)).markdown
+    return re.findall(r"(#+ )?(.*\n|.+)", markdown)

@@ -7,10 +7,11 @@ from django.http import QueryDict
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from contexts.core.access import Tier
+from contexts.core.access import PROFILE, Tier
 from contexts.kinds.pages.models import Fact
 from contexts.web.fields import VerbatimField
-from oneself_site.audiences import Audiences
+from grants.views.forms import ONLY_ME
+from oneself_site.audiences import Audiences, listed
 
 # These hold notes and choices, and are offered only for a fact that is in one already.
 _NOT_FOR_FACTS = {"notes", "choices"}
@@ -36,12 +37,18 @@ class AddForm(forms.Form):
 class AudienceOption:
     source: str
     tier: Tier
-    readers: str
+    title: str
     explanation: str
+    # All who would see it, by name.
+    readers: str
 
     @property
     def value(self) -> str:
         return f"{self.source}:{self.tier.slug}"
+
+    @property
+    def is_shared(self) -> bool:
+        return self.tier != Tier.PRIVATE
 
 
 class AudienceForm(forms.Form):
@@ -51,23 +58,44 @@ class AudienceForm(forms.Form):
 
     def __init__(self, data: QueryDict | None, *, fact: Fact, sources: list[str], audiences: Audiences) -> None:
         super().__init__(data, initial={"audience": f"{fact.source}:{Tier(fact.tier).slug}"})
-        self.options = list(_options(fact, sources, audiences))
-        cast(forms.ChoiceField, self.fields["audience"]).choices = [(one.value, one.readers) for one in self.options]
+        self.options = [*_private_options(fact, sources, audiences), *_shared_options(fact, audiences)]
+        self.history_readers = listed(audiences.history_readers(fact.source))
+        cast(forms.ChoiceField, self.fields["audience"]).choices = [(one.value, one.title) for one in self.options]
 
     @property
     def chosen(self) -> AudienceOption:
         return next(option for option in self.options if option.value == self.cleaned_data["audience"])
 
 
-def _options(fact: Fact, sources: list[str], audiences: Audiences) -> Iterator[AudienceOption]:
+def _private_options(fact: Fact, sources: list[str], audiences: Audiences) -> Iterator[AudienceOption]:
+    hidden = _("Hidden from every agent, even one that you connect later")
+    if let_in := audiences.names(ONLY_ME, Tier.PRIVATE) if ONLY_ME in sources else []:
+        hidden = _("Saving shuts %(names)s out of all that you have hidden") % {"names": listed(let_in)}
+    yield AudienceOption(ONLY_ME, Tier.PRIVATE, _("Only you"), hidden, _("Only you"))
     for source in sources:
-        if source == fact.source or source not in _NOT_FOR_FACTS:
+        if source != ONLY_ME and (source == fact.source or source not in _NOT_FOR_FACTS):
+            title = audiences.summarize(source, Tier.PRIVATE, most=_MOST_NAMED)
+            if not audiences.names(source, Tier.PRIVATE):
+                title = _("No agent so far")
+            explanation = _("Kept under “%(source)s”") % {"source": source}
             readers = audiences.describe(source, Tier.PRIVATE, most=_MOST_NAMED)
-            yield AudienceOption(source, Tier.PRIVATE, readers, _("Private, in “%(source)s”") % {"source": source})
-    wider = {
-        Tier.FRIEND: _("Also friends to whom you give a link"),
-        Tier.RECRUITER: _("Also friends and recruiters to whom you give a link"),
-        Tier.PUBLIC: _("Also anyone, while your public profile is on"),
+            yield AudienceOption(source, Tier.PRIVATE, title, explanation, readers)
+
+
+def _shared_options(fact: Fact, audiences: Audiences) -> Iterator[AudienceOption]:
+    source = PROFILE if fact.source == ONLY_ME and fact.tier == Tier.PRIVATE else fact.source
+    had = set(audiences.names(fact.source, Tier.PRIVATE))
+    titles = {
+        Tier.FRIEND: _("Friends with a link"),
+        Tier.RECRUITER: _("Friends and recruiters with a link"),
+        Tier.PUBLIC: _("Anyone, while your public profile is on"),
     }
-    for tier, explanation in wider.items():
-        yield AudienceOption(fact.source, tier, audiences.describe(fact.source, tier, most=_MOST_NAMED), explanation)
+    for tier, title in titles.items():
+        readers = audiences.describe(source, tier, most=_MOST_NAMED)
+        if gaining := [name for name in audiences.names(source, tier) if name not in had]:
+            explanation = _("That lets in %(names)s") % {"names": listed(gaining)}
+        elif tier == Tier.PUBLIC:
+            explanation = _("It is on now") if audiences.has_public_profile else _("It is off now")
+        else:
+            explanation = _("None of your links covers it yet")
+        yield AudienceOption(source, tier, title, explanation, readers)

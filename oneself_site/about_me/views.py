@@ -28,9 +28,11 @@ from contexts.web.last_step import undoable
 from contexts.web.pages.fact_forms import CorrectFactForm, version_of
 from contexts.web.pages.forms import posted, refusal_shown_in, source_names, warn_if_wider
 from grants.selectors import alerts_for
+from grants.views.forms import ONLY_ME
 from oneself_site.about_me.forms import AddForm, AudienceForm
 from oneself_site.about_me.sections import outline_of
 from oneself_site.about_me.selectors import fact_groups, matching_facts
+from oneself_site.about_me.services import hide_fact
 from oneself_site.audiences import Audiences
 from oneself_site.onboarding.answers import PAGES
 from oneself_site.onboarding.selectors import first_steps
@@ -69,7 +71,10 @@ def _screen(request: HttpRequest, access: Access, *, vector: Vector | None) -> H
         if form.is_valid():
             use_form_token(request, shown)
             with undoable(request, access) as step:
-                show_fact(access, id=opened, source=form.chosen.source, tier=form.chosen.tier)
+                if form.chosen.source == ONLY_ME and not form.chosen.is_shared:
+                    hide_fact(access, id=opened)
+                else:
+                    show_fact(access, id=opened, source=form.chosen.source, tier=form.chosen.tier)
                 step.message = _("Saved. Who can see it: %(readers)s.") % {"readers": form.chosen.readers}
             return _reload(request)
         context |= {"audience_form": form, "token": form_token(request, shown)}

@@ -22,8 +22,8 @@ from contexts.web.pages.forms import posted, refusal_shown_in
 from oneself_site.audiences import Audiences
 from oneself_site.inbox.forms import RewordForm
 from oneself_site.inbox.selectors import asked_questions
-from oneself_site.inbox.suggestions import show_suggestions
 from oneself_site.inbox.services import accept_reworded, wording_of
+from oneself_site.inbox.suggestions import show_suggestions
 from publicsite.sites.services.activations import waiting_activations
 
 # Of each sort. More take their place as these are settled.

@@ -36,8 +36,8 @@ def first_steps(access: Access) -> list[Step]:
             agents.exists(),
         ),
         Step(
-            _("Ask it “Who am I?”"),
-            _("It answers from your context, and you see its first call arrive."),
+            _("Ask it: “What do you know about me?”"),
+            _("It answers from what you keep here."),
             reverse("grants:connect"),
             agents.filter(has_called()).exists(),
         ),

@@ -10,12 +10,12 @@ from contexts.core.access import Tier
 from contexts.kinds.pages.display import rough_date, without_markup
 from contexts.kinds.pages.models import Fact
 from contexts.kinds.pages.selectors.fact_review import is_due
-from contexts.web.pages.dates import end_date
+from contexts.web.pages.dates import readable_date
 from contexts.web.pages.fact_forms import version_of
 from oneself_site.templatetags.interface import icon
 
 register = template.Library()
-register.filter(end_date)
+register.filter(readable_date)
 register.filter(is_due)
 register.filter(rough_date)
 register.filter(without_markup)
@@ -24,6 +24,12 @@ register.filter(without_markup)
 @register.filter
 def with_version(fact: Fact) -> str:
     return f"{fact.public_id} {version_of(fact)}"
+
+
+@register.filter
+def shown_tier(fact: Fact) -> int:
+    """A past or expired fact is private, whatever the tier of its page."""
+    return Tier.PRIVATE if fact.ended or fact.is_expired else fact.tier
 
 
 @register.simple_tag(takes_context=True)

@@ -194,7 +194,7 @@ def test_an_agents_page_has_what_it_read_and_wrote_and_undo(page, me, owner):
     url = address(owner.grants.get(actor__label="Claude"))
 
     page.goto(url)
-    expect(page.locator("section", has_text="What it read")).to_contain_text("career/cv")
+    expect(page.locator("section", has_text="What it read")).to_contain_text("Cv in career")
     wrote = page.locator("section", has_text="What it wrote")
     expect(wrote).to_contain_text("Remember Owns a yacht")
     expect(wrote).to_contain_text("1 suggestion")

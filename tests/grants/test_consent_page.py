@@ -125,7 +125,7 @@ def test_the_preview_follows_the_choices_and_is_what_the_agent_then_gets(page, h
 
         page.get_by_role("radio", name="Recruiter").check()
         expect(preview).not_to_contain_text("Keeps bees")
-        page.get_by_text("Sources, expiry and other options").click()
+        page.get_by_text("expiry and other options").click()
         page.get_by_label("Access to health").select_option("read")
         expect(preview).to_contain_text("penicillin")
         expect(page.get_by_role("radio", name="My own rules")).to_be_checked()

@@ -5,7 +5,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from tests.agents import agent_for, grant_key
+from tests.agents import Agent, RestAgent, agent_for, grant_key
+from tests.grants.oauth.program import Program
 
 pytestmark = pytest.mark.usefixtures("no_model")
 
@@ -177,3 +178,58 @@ def test_what_a_fact_may_outdate_comes_closest_first(signed_in, me):
     shown = signed_in.get("/app/", {"outdates": closest_first}).context["outdated"]
 
     assert [fact.public_id for fact in shown] == closest_first
+
+
+def readers_shown(client, query=""):
+    return re.findall(r'class="readers[^>]*>.*?</svg> ([^<]*)', client.get(f"/app/{query}").text)
+
+
+def test_readers_are_those_who_can_really_read_it(signed_in, owner, me):
+    for label in ("A", "B", "C"):
+        grant_key(owner, "*:read", label=label)
+    paused = grant_key(owner, "*:read", label="D")[0]
+    signed_in.post(f"/app/connections/{paused.public_id}/pause/")
+    program = Program(client_name="Signed out")
+    program.post("/oauth/revoke", token=program.connect(owner)["refresh_token"])
+    me.remember(statement="Has asthma", source="health")
+    assert readers_shown(signed_in) == ["You and all your agents"]
+
+    grant_key(owner, "profile:read", label="E")
+    assert readers_shown(signed_in) == ["You and all your agents except E"]
+
+    for label in ("F", "G"):
+        grant_key(owner, "profile:read", label=label)
+    assert readers_shown(signed_in) == ["You, A and 3 others"]
+    assert "You, A, B, C and D (paused)" in signed_in.get("/app/", {"who": me.recall()["facts"][0]["id"]}).text
+
+
+def test_a_public_fact_says_so_while_the_profile_is_off_and_is_private_once_it_lapses(signed_in, me):
+    facts = "- statement: Keeps bees\n- statement: Kept hens\n  valid_until: 2020\n"
+    past = "- statement: Kept goats\n  ended: 2019\n"
+    markdown = f"---\nvisibility: public\n---\n## Facts\n{facts}\n## Past facts\n{past}"
+    me.put_page(source="profile", slug="animals", markdown=markdown)
+
+    shown = [readers_shown(signed_in, f"?words={animal}") for animal in ("bees", "hens", "goats")]
+
+    assert shown == [["Anyone, once you turn your public profile on"], ["Only you"], ["Only you"]]
+
+
+def test_only_you_hides_a_fact_from_every_agent_and_from_later_ones(signed_in, owner, me, http):
+    grant, key = grant_key(owner, "*:write", label="Claude", file_sensitive=True, site_write=True)
+    claude = RestAgent(http, key)
+    me.remember(statement="Likes tea")
+    url = "/app/?who=" + quote(me.remember(statement="Sees a therapist")["id"])
+    page = {"source": "profile", "slug": "facts"}
+    hash, form = me.get_page(**page)["hash"], signed_in.get(url)
+    assert "Claude can also still look it up in the history" in form.text
+
+    signed_in.post(url, {"once": form.context["token"], "audience": "only-me:private"})
+
+    assert "therapist" in claude.get_versions(**page, hash=hash)["markdown"]
+    assert (known_to(claude), readers_shown(signed_in, "?words=therapist")) == (["Likes tea"], ["Only you"])
+    terms = signed_in.get(f"/app/connections/{grant.public_id}/").context["form"].initial
+    assert (terms["preset"], terms["site_write"]) == ("everything", True)
+    later = Program()
+    later.connect(owner, form={"preset": "everything"})
+    assert known_to(Agent(later.grant_of(owner).access)) == ["Likes tea"]
+    assert sorted(known_to(me)) == ["Likes tea", "Sees a therapist"]

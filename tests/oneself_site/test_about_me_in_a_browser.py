@@ -41,7 +41,7 @@ def test_correcting_ending_and_hiding_a_fact(page, owner, size):
 
     row(page, "therapist").get_by_label("More actions").click()
     page.get_by_role("link", name="Change who sees it").click()
-    page.get_by_label("Private, in “health”").check()
+    page.get_by_label("Kept under “health”").check()
     if size == WIDE:
         check_page(page, "about-me-who")
     page.get_by_role("button", name="Save").click()
@@ -83,7 +83,7 @@ def test_emptying_the_inbox(page, owner, me, size):
                 ("Likes tea", "Accept"),
                 ("Smokes", "Reject"),
                 ("Porto", "Only this one"),
-                ("Swims", "Move back"),
+                ("Swims", "Not sensitive"),
                 ("marathon", "No longer true"),
             ]
         ):

@@ -18,7 +18,10 @@ def test_a_handshake_is_not_a_first_call(signed_in, owner, me):
     me.remember(statement="Keeps bees")
     _, key = grant_key(owner, "*:read")
     authenticate(key, path="/mcp")
-    assert ("has not called yet" in signed_in.get("/app/connect/").text, to_do(owner)) == (True, ["Ask it “Who am I?”"])
+    assert ("has not called yet" in signed_in.get("/app/connect/").text, to_do(owner)) == (
+        True,
+        ["Ask it: “What do you know about me?”"],
+    )
 
     signed_in.get("/pcp/v1/who-am-i", headers={"X-Api-Key": key})
     assert ("has read your briefing" in signed_in.get("/app/connect/").text, to_do(owner)) == (True, [])

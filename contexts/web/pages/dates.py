@@ -2,7 +2,7 @@ from contexts.grammar.dates import read_date
 from contexts.kinds.pages.display import rough_date
 
 
-def end_date(valid_until: str) -> str:
+def readable_date(text: str) -> str:
     """A date as the reader's language writes it. One with a time of day stays as it was written."""
-    date = read_date(valid_until)
-    return rough_date(date) if date else valid_until
+    date = read_date(text)
+    return rough_date(date) if date else text

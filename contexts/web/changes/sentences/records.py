@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from contexts.kinds.pages.display import rough_date
 from contexts.web.changes.sentences.sentence import Sentence
-from contexts.web.pages.dates import end_date
+from contexts.web.pages.dates import readable_date
 
 
 def record_sentences(summary: dict[str, Any]) -> Iterator[Sentence]:
@@ -38,7 +38,7 @@ def _details(fact: dict[str, Any]) -> Iterator[str]:
     labels = {
         "since": (_("Since %(value)s"), rough_date),
         "ended": (_("Ended %(value)s"), rough_date),
-        "valid_until": (_("Until %(value)s"), end_date),
+        "valid_until": (_("Until %(value)s"), readable_date),
         "only_in_project": (_("Only in %(value)s"), str),
         "always": (_("Always told"), str),
     }

@@ -31,7 +31,7 @@ def pairs_shown(client):
 def test_a_fact_is_shown_with_its_author_quote_and_expiry(signed_in, helper):
     helper.remember(statement="Runs on Sundays", quote="I run every Sunday", valid_until="2020-01", confidence=0.7)
     shown = signed_in.get("/app/facts/").text
-    for part in ("Runs on Sundays", "I run every Sunday", "Helper", "Expired 2020-01", "70% sure"):
+    for part in ("Runs on Sundays", "I run every Sunday", "Helper", "Expired January 2020", "70% sure"):
         assert part in shown
 
 

@@ -43,6 +43,7 @@ def test_from_dropping_a_file_to_undoing_it(page, owner):
     page.get_by_role("button", name="To import").click()
     page.get_by_text("1 item states a tier in its file").wait_for()
     page.get_by_role("checkbox", name="Daily").uncheck()
+    page.get_by_text("Put it all in one folder").click()
     page.get_by_label("Or in a new source").fill("Old Notes")
     page.get_by_text("Show the text").first.click()
     check_page(page, "import-preview")

@@ -1,0 +1,28 @@
+"""Hiding a fact from every agent."""
+
+from django.utils.translation import gettext as _
+
+from contexts.core.access import Access, Level, Rule, Tier
+from contexts.features.sources.services import sources_add
+from grants.selectors import agents_of
+from grants.services import Terms, change_terms
+from grants.views.forms import ONLY_ME
+from publicsite.services.fact_tiers import show_fact
+
+
+def hide_fact(access: Access, *, id: str) -> None:
+    """Moves it to a source that no preset opens, and closes that source to each agent whose rules reach it."""
+    sources_add(access, id=ONLY_ME, purpose=_("What you have hidden from every agent"))
+    for grant in agents_of(access).filter(revoked_at=None):
+        if grant.access.sees(ONLY_ME, Tier.PRIVATE):
+            terms = Terms(
+                label=grant.label,
+                rules={**grant.access.rules, ONLY_ME: Rule(Level.NONE)},
+                expires_at=grant.expires_at,
+                site_write=grant.site_write,
+                all_tools=grant.all_tools,
+                file_sensitive=grant.file_sensitive,
+                project_facts=grant.project_facts,
+            )
+            change_terms(access, id=grant.public_id, terms=terms)
+    show_fact(access, id=id, source=ONLY_ME, tier=Tier.PRIVATE)
