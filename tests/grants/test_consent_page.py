@@ -95,7 +95,7 @@ def test_a_form_that_makes_no_sense_is_shown_again_and_grants_nothing(owner, for
 def test_it_says_who_asks_and_where_the_answer_goes(owner, redirect, words):
     text = caller(owner).get(Program(redirect=redirect, client_name="Claude").authorize_url()).text
 
-    for said in ["Claude", "Unverified", words, "Writing to a source includes reading all of it"]:
+    for said in ["Claude", "Unverified", words, "It can read whatever it may change"]:
         assert said in text
 
 

@@ -1,6 +1,6 @@
 """Changes to facts and to the timeline, from a page's summary."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -35,7 +35,7 @@ def _text(fact: dict[str, Any]) -> str:
 
 
 def _details(fact: dict[str, Any]) -> Iterator[str]:
-    labels = {
+    labels: dict[str, tuple[str, Callable[[str], str]]] = {
         "since": (_("Since %(value)s"), rough_date),
         "ended": (_("Ended %(value)s"), rough_date),
         "valid_until": (_("Until %(value)s"), readable_date),
