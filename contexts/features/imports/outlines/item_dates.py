@@ -42,8 +42,8 @@ _UNTIL_DATE = rf"\s?(?:[-–—~～]|to|until|至|到)\s?{_DATE}"
 _IN_SENTENCE = re.compile(
     rf"(?:\b[Ss]ince |[自从]|^(?:On|In|As of) "
     rf"|^(?i:{SUBJECT}(?:{PAST_TENSE}))\b.{{0,200}}? (?:in |on |from (?={_DATE}{_UNTIL_DATE}))"
-    r"|^(?=\d{4}(?: ?年|[-./]\d\d?[-./])))"
-    rf"(?P<date>{_DATE}(?:{_UNTIL_DATE})?)(?![\d:]|s\b|代|[年月日]?[以之]前)"
+    r"|^(?=\d{4}(?: ?年|[-./]\d\d?[-./]|[-–—~～至到]\d{4} ?年)))"
+    rf"(?P<date>{_DATE}(?:{_UNTIL_DATE})?)(?!:?\d|s\b|代|[年月日]?[以之]前)"
 )
 _RANGE = rf"(?P<start>{_DATE})\s?(?:[-–—~～至到]|to|until|till|and)\s?(?P<end>{_DATE})"
 _SEVERAL_CLAUSES_OR_NEGATED = re.compile(
@@ -63,6 +63,9 @@ _ENDINGS = [
 # After a whole sentence, as in “Studies the war, 1914–1918”, such a period may be what the sentence is about.
 _LABEL_AND_RANGE = re.compile(rf"(?P<said>.+?)[,，] ?{_RANGE}")
 _LONGEST_ENDED = 200
+# “2015–19”. With a hyphen, “2011-12” is a month.
+_SHORT_PERIOD = re.compile(r"(?<![\d./-])((?:19|20)\d\d)([–—~～]|-(?!0[1-9]|1[0-2]))(\d\d)(?![./–-]?\d)")
+_MOST_YEARS_OF_SHORT_PERIOD = 60
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ class Dated:
 
 
 def starts_with_date(text: str) -> bool:
-    dated = _leading_stamp(text.replace("**", ""))
+    dated = _leading_stamp(_with_whole_years(text.replace("**", "")))
     return bool(dated and dated.text)
 
 
@@ -83,6 +86,22 @@ def split_date(text: str) -> Dated:
     """The text without its stamp. A date that is part of what the text says stays in it."""
     if len(text) > LONGEST_ITEM:
         return Dated(text)
+    dated = _split_date(_with_whole_years(text))
+    for short in _SHORT_PERIOD.finditer(text):
+        dated = replace(dated, text=dated.text.replace(_with_whole_years(short[0]), short[0]))
+    return dated
+
+
+def _with_whole_years(text: str) -> str:
+    def spelled(period: re.Match[str]) -> str:
+        start, dash, end = period.groups()
+        years = (int(end) - int(start)) % 100
+        return f"{start}{dash}{int(start) + years}" if 0 < years <= _MOST_YEARS_OF_SHORT_PERIOD else period[0]
+
+    return _SHORT_PERIOD.sub(spelled, text)
+
+
+def _split_date(text: str) -> Dated:
     dated = _leading_stamp(text) or _trailing_stamp(text) or _date_in_sentence(text)
     if not dated.ended and (period := _period_that_is_over(dated.text)):
         dated = replace(dated, since=period.since or dated.since, ended=period.ended)
@@ -141,7 +160,7 @@ def read_stamp(written: str) -> Dated | None:
     """None unless it is a date or a period. The result's `text` is what must stay in words: a date still to come."""
     if _UNKNOWN.fullmatch(written.strip()):
         return Dated("")
-    period = _PERIOD.fullmatch(_CUE.sub("", written.strip()).strip())
+    period = _PERIOD.fullmatch(_with_whole_years(_CUE.sub("", written.strip()).strip()))
     if not period:
         return None
     sides = [possible_dates(side) for side in (period["start"], period["end"]) if side and not is_ongoing(side)]

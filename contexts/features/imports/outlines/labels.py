@@ -29,7 +29,7 @@ _REMARK = re.compile(
     r"|(?:i )?hope (?:this|that)|(?:please )?let me know|feel free|i (?:currently )?(?:remember|recall)\W*$"
     r"|based on (?:our|my|what)|note: (?:i|this|these|some)\b"
     r"|i (?:do not|don['’]t) have (?:any|access|anything)|end of (?:the )?list|imported from:"
-    r"|(?:好的|当然|没问题)(?:可以)?[，！。,!]|以[下上](?:就?是|为)|这就?是我|希望(?:这|对你)|我(?:目前)?记得"
+    r"|(?:好的|当然|没问题)(?:可以)?[，！。,!]|以[下上](?:就?是|为)|这就?是(?:我|全部|所有)|希望(?:这|对你)|我(?:目前)?记得"
     r"|温馨提示|根据(?:我们|[之以]前|你的记忆)",
     re.IGNORECASE,
 )
@@ -47,7 +47,7 @@ _OWN_INTRODUCTION = re.compile(
 )
 _ABOUT_MEMORY = re.compile(
     r"remember|recall|memor(?:y|ies)|\bknow\b|stored|saved|here (?:you go|it is|they are)|everything"
-    r"|(?:what|all) i(?: have|['’]ve)|\b(?:list|summary|export|profile|information)\b"
+    r"|(?:what|all) i(?: have|['’]ve| can see| found)|\b(?:list|summary|export|profile|information)\b"
     r"|记得|记忆|记住|了解|保存|信息",
     re.IGNORECASE,
 )
@@ -199,6 +199,7 @@ def is_withdrawn(label: str) -> bool:
 
 def subject_of_introduction(label: str) -> str:
     """What an assistant's opening line adds to the items below it. Nothing, for “Here is what I remember”."""
+    label = re.split(", but (?=here)", label)[-1]
     if len(label) > 300 or not _ABOUT_MEMORY.search(label) or _NEGATION.search(label):
         return label
     found = _SUBJECT_OF_INTRODUCTION.search(label)

@@ -73,10 +73,13 @@ def _parent(node: Node, here: Statement) -> Iterator[Statement]:
         # Too long to repeat in every item below it.
         yield _finished(text, here)
         text = label = f"{label[:100]}…"
-    if labels.is_offer(text) or labels.is_introduction(label):
+    here = replace(here, doubt=_doubt_under(label) or here.doubt)
+    # An assistant makes its offers outside the list. In it, “If unclear, let me know:” is the person's own rule.
+    if labels.is_offer(text) and node.role is not Role.ITEM:
+        here = replace(here, doubt=_assistants_remark())
+        yield replace(here, text=text, person=None)
+    elif labels.is_introduction(label) and not labels.is_offer(text):
         yield replace(here, text=text, person=None, doubt=_assistants_remark())
-    here = replace(here, doubt=_doubt_under(text, label) or here.doubt)
-    if labels.is_introduction(label):
         label = labels.subject_of_introduction(label)
     if (stamp := read_stamp(label)) and not stamp.text:
         here, label = _dated(here, stamp), ""
@@ -102,9 +105,7 @@ def _with_evidence(node: Node, here: Statement) -> Iterator[Statement]:
     yield from notes
 
 
-def _doubt_under(text: str, label: str) -> str:
-    if labels.is_offer(text):
-        return _assistants_remark()
+def _doubt_under(label: str) -> str:
     if labels.says_nothing_is_known(label):
         return _nothing_known()
     return _("The list says that it was forgotten or is out of date.") if labels.is_withdrawn(label) else ""

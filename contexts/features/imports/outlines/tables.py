@@ -10,7 +10,7 @@ from contexts.features.imports.outlines.item_dates import Dated, read_stamp
 _COLUMNS = {
     "number": r"#|no\.?|id|序号|编号",
     "since": r"date(?: (?:saved|added))?|when|since|from|start(?:ed| date)?"
-    r"|(?:saved|added|created|updated|noted)(?: on| at)?|dates|period|joined|began"
+    r"|(?:saved|added|created|updated|noted)(?: on| at)?|dates|years|period|joined|began"
     r"|(?:保存|记录)?(?:日期|时间)|(?:开始|起始|起止|入职|入学|在职|任职)(?:日期|时间|年月|年份)?|时间段|期间",
     "ended": r"until|to|end(?:ed| date)?|left|(?:结束|终止|离职)(?:日期|时间|年月|年份)?",
     "person": r"who|person|family member|relative|about|subject|entity|谁|人物|对象|关于|(?:家庭)?成员|家人",

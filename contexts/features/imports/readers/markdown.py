@@ -1,7 +1,7 @@
 """Markdown files and their attachments: Obsidian, Basic Memory, personal-context-mcp and single-owner OneSelf."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -21,6 +21,11 @@ from contexts.grammar import frontmatter
 
 _ATTACHMENT_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".pdf", ".docx", ".txt")
 _USUAL_SOURCES = {"profile", "career", "health", "finances", "notes", "choices"}
+_TIER_KEYS = ("tier", "visibility")
+_FIELDS: dict[str, Callable[[frontmatter.Node, str], object]] = {
+    **dict.fromkeys(("type", "title", "pinned"), frontmatter.text_field),
+    **dict.fromkeys(("tags", "files"), frontmatter.list_field),
+}
 _NAMES_ITSELF = re.compile("alias|title|permalink")
 _STATES_VISIBILITY = re.compile(rb"\A(?:\xef\xbb\xbf)?---.*?^visibility:", re.DOTALL | re.MULTILINE)
 
@@ -77,9 +82,7 @@ def page_from(text: str, *, origin: str, path: str, source: str, name_is_title: 
     """The text as it is, with the file's name as its title where the name would otherwise be lost."""
     name = PurePosixPath(path).stem
     slug = grammar.derive_slug(name)
-    text, renamed = _without_foreign_tiers(text)
     text, remark = _with_readable_frontmatter(text, slug)
-    remark = remark or renamed
     document = read_page(text, slug=slug)
     title = document.title
     if not document.frontmatter.get("title") and title != name and (name_is_title or title == slug):
@@ -99,25 +102,31 @@ def _kept_private(page: PlannedPage) -> PlannedPage:
     return replace(page, tier="private", offered_tier=page.tier, remark=remark % {"tier": page.tier})
 
 
-def _without_foreign_tiers(text: str) -> tuple[str, str]:
-    """Renames a `tier` or `visibility` whose value is another program's, which a page could not be saved with."""
+def _without_foreign_values(text: str) -> tuple[str, str]:
+    """Renames each of our keys whose value is another program's, which a page could not be saved with."""
     page = frontmatter.split(text)
-    if "tier" not in page.yaml and "visibility" not in page.yaml:
-        return text, ""
-    try:
-        root = frontmatter.read(page.yaml)
-    except grammar.GrammarError:
-        return text, ""
-    stated = {key: entry for key in ("tier", "visibility") if (entry := root.entry(key)) and entry[1].value}
-    values = {str(value.value).strip().lower() for _key, value in stated.values()}
-    if len(values) <= 1 and values <= set(grammar.TIERS):
-        return text, ""
-    source = page.yaml
-    # Both keys, if there are two: “visibility: public” beside “tier: 2” is that program's too.
-    for key, _value in sorted(stated.values(), key=lambda entry: -entry[0].start):
+    root = frontmatter.read(page.yaml)
+    keys, source = list(_foreign_keys(root)), page.yaml
+    for key in sorted((entry[0] for entry in map(root.entry, keys) if entry), key=lambda key: -key.start):
         source = f"{source[: key.start]}original_{key.value}{source[key.end :]}"
-    remark = _("The page is private. A value in its frontmatter is not one of our tiers, and is kept as %(keys)s.")
-    return page.with_yaml(source), remark % {"keys": ", ".join(f"original_{key}" for key in stated)}
+    if set(keys) & set(_TIER_KEYS):
+        remark = _("The page is private. A value in its frontmatter is not one of our tiers, and is kept as %(keys)s.")
+    else:
+        remark = _("A value in its frontmatter is another program’s, and is kept as %(keys)s.")
+    return page.with_yaml(source), remark % {"keys": ", ".join(f"original_{key}" for key in keys)}
+
+
+def _foreign_keys(root: frontmatter.Node) -> Iterator[str]:
+    try:
+        frontmatter.stated_tier(root)
+    except grammar.GrammarError:
+        # Both keys, if there are two: “visibility: public” beside “tier: 2” is that program's too.
+        yield from filter(root.entry, _TIER_KEYS)
+    for key, read_field in _FIELDS.items():
+        try:
+            read_field(root, key)
+        except grammar.GrammarError:
+            yield key
 
 
 def _aliases(notes: list[Entry]) -> Iterator[tuple[str, str]]:
@@ -133,11 +142,15 @@ def _aliases(notes: list[Entry]) -> Iterator[tuple[str, str]]:
 
 
 def _with_readable_frontmatter(text: str, slug: str) -> tuple[str, str]:
-    """Templates hold invalid YAML. It is kept, as a block of code, and so states no tier."""
+    """What renaming a key does not mend, such as a template's invalid YAML, is kept as code, and so states no tier."""
     page = frontmatter.split(text)
     try:
         read_page(page.head, slug=slug)
     except Refusal as refusal:
+        with suppress(Refusal, grammar.GrammarError):
+            renamed, remark = _without_foreign_values(text)
+            read_page(frontmatter.split(renamed).head, slug=slug)
+            return renamed, remark
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", page.yaml))])
         remark = _("Its frontmatter is kept as text, and the page is private. %(cause)s") % {"cause": refusal.message}
         return f"{fence}yaml\n{page.yaml}{fence}\n{page.body}", remark

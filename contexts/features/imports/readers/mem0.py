@@ -39,9 +39,13 @@ def read(entries: list[Entry]) -> Iterator[PlanItem]:
 
 
 def _collect(entry: Entry, records: list[tuple[str, dict[str, Any]]]) -> Iterator[Skipped]:
-    for found in jsonfiles.records(entry, "results", "memories"):
+    for found in jsonfiles.records(entry, "results", "memories", "relations"):
         if isinstance(found, Skipped):
             yield found
+        elif "relationship" in found[1]:
+            words = " ".join(as_text(found[1].get(key)) for key in ("source", "relationship", "target", "destination"))
+            reason = _("It is a relation that mem0 drew from the memories, not a memory: %(text)s")
+            yield Skipped(found[0], reason % {"text": one_line(words)[:300]})
         elif len(records) >= settings.ONESELF_ACCOUNT_PASSAGES:
             raise PayloadTooLarge(_("It holds more memories than an account can."))
         else:

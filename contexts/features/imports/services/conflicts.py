@@ -1,13 +1,11 @@
 """Marks the imported facts that may conflict with others, and carries out what the owner chose about each."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
 from contexts.core.access import Access
-from contexts.features.imports.contradictions import Claim, claims_in
+from contexts.features.contradictions import Claim, KnownClaims, claims_in
 from contexts.features.imports.deduplication import save_rows
 from contexts.features.imports.models import Import, ImportItem
 from contexts.kinds.pages.deduplication import subject_of
@@ -20,13 +18,6 @@ Outcome, Resolution = ImportItem.Outcome, ImportItem.Resolution
 # A résumé says itself which jobs have ended, so its current ones do not conflict with each other.
 _RESUME_SOURCE = "career"
 _OTHER_SIDE = ("conflict_with", "conflict_row")
-
-
-@dataclass(frozen=True)
-class _Known:
-    claim: Claim
-    public_id: str
-    digest: str
 
 
 def mark_conflicts(job: Import) -> None:
@@ -43,7 +34,7 @@ def mark_conflicts(job: Import) -> None:
         return
     access = Access.of_owner(job.owner)
     changed = list(_untick_ended(access, rows))
-    known = _known_claims(access)
+    known = KnownClaims(visible_facts(access, include_expired=False))
     earlier: dict[tuple[str, ...], tuple[Claim, ImportItem]] = {}
     for row in sorted(rows, key=lambda row: _since(job, row)):
         if row.outcome != Outcome.WAITING:
@@ -54,8 +45,8 @@ def mark_conflicts(job: Import) -> None:
             other_claim, other = earlier.get(matter, (None, None))
             if other and other_claim and other.source != _RESUME_SOURCE and claim.disagrees_with(other_claim):
                 row.conflict_row = other
-            elif fact := next((fact for fact in known[matter] if claim.disagrees_with(fact.claim)), None):
-                row.conflict_with, row.content["conflict_claim"] = fact.public_id, fact.digest
+            elif fact := next(known.against(subject, claim), None):
+                row.conflict_with, row.content["conflict_claim"] = fact.public_id, fact.claim
             else:
                 continue
             row.resolution = answers.get((row.pk, row.conflict_with, row.conflict_row_id), Resolution.KEEP_BOTH)
@@ -104,17 +95,6 @@ def _untick_ended(access: Access, rows: list[ImportItem]) -> Iterator[ImportItem
             row.outcome, row.is_doubtful = Outcome.UNTICKED, True
             row.remark = _("You have this as a past fact, which ended in %(date)s.") % {"date": ended}
             yield row
-
-
-def _known_claims(access: Access) -> dict[tuple[str, ...], list[_Known]]:
-    known = defaultdict(list)
-    facts = visible_facts(access, include_expired=False).filter(project="").order_by("-since", "-pk")
-    for public_id, subject, digest, statement, key in facts.values_list(
-        "public_id", "subject", "claim", "statement", "key"
-    ):
-        for claim in claims_in(statement, key=key):
-            known[subject, *claim.matter].append(_Known(claim, public_id, digest))
-    return known
 
 
 def _end(job: Import, row: ImportItem, *, on: str) -> None:

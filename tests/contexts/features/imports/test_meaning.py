@@ -6,7 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
-from contexts.features.imports.contradictions import claims_in
+from contexts.features.contradictions import claims_in
 from contexts.features.imports.plan import PlannedPage
 from tests.agents import agent_for
 from tests.contexts.features.imports.packing import fixture
@@ -39,6 +39,15 @@ def chats(*them):
         ("Owns a red canoe.", "User no longer wants the canoe remembered."),
         ("Is dating Jake.", "User wants all information about Jake removed from memory."),
         ("Owns a red canoe.", "User would like the canoe forgotten."),
+        ("Owns a red canoe.", "User no longer wants me to remember that they own a canoe."),
+        ("Is dating Jake.", "User has requested that all information about Jake be deleted."),
+        ("Sees Dr. Lee on Fridays.", "Forget that the user sees Dr. Lee."),
+        ("Owns a red canoe.", "Forget the tent. Also forget the canoe."),
+        ("Has ADHD and sleeps late.", "Forget anything related to the user's ADHD."),
+        ("Is a nurse.", "Correction: forget that the user is a nurse."),
+        ("用户养了一只橘猫。", "忘掉用户养猫的事。"),
+        ("用户喜欢喝咖啡。", "用户不希望我再记住他喜欢喝咖啡。"),
+        ("用户在远山工作。", "请把用户在远山工作这件事忘掉。"),
         ("用户正在准备考研。", "用户要求忘记考研的事。"),
     ],
 )
@@ -49,6 +58,36 @@ def test_a_memory_that_was_later_forgotten_is_unticked(memory, asked):
     assert [fact.title for fact in facts(items, ticked=False)] == [memory]
     assert asked in reasons(items)
     assert memory in [fact.title for fact in facts(chats(saved(memory, 1), saved(asked, 2), saved(memory, 3)))]
+
+
+@pytest.mark.parametrize(
+    ("memory", "asked", "offered"),
+    [
+        ("Works at Fjord.", "Forget that the user works at Fjord. The user now works at Mill.", "The user now"),
+        ("Favourite tea is sencha.", "Forget the user's favourite tea; it is now oolong.", "it is now oolong."),
+        ("Drives a van.", "Forget the van and remember that the user cycles.", "remember that the user cycles."),
+        ("Plans a wedding in June.", "The date is off. Forget the wedding plans.", "The date is off."),
+        ("Smokes cigars.", "User smokes cigars. Please forget this.", "User smokes cigars."),
+        ("用户住在无锡。", "请删除关于用户住在无锡的记忆，用户现在住在宁波。", "用户现在住在宁波。"),
+        ("用户在学吉他。", "用户改学钢琴了。请忘记吉他。", "用户改学钢琴了。"),
+    ],
+)
+def test_what_is_said_beside_a_request_to_forget_is_offered(memory, asked, offered):
+    items = chats(saved(memory, 1), saved("Keeps bees.", 1), saved(asked, 2))
+
+    forgotten, rest = facts(items, ticked=False)
+    assert [fact.title for fact in facts(items)] == ["Keeps bees."]
+    assert forgotten.title == memory
+    assert rest.title.startswith(offered)
+    assert "with a request to forget" in rest.remark
+
+
+@pytest.mark.parametrize(
+    "memory",
+    ["Likes lean code. Remove comments that repeat it.", "Don't forget that she rows.", "用户经常忘记带钥匙。"],
+)
+def test_a_memory_that_only_looks_like_a_request_to_forget_stays_whole(memory):
+    assert [fact.title for fact in facts(chats(saved(memory, 1)))] == [memory]
 
 
 HOUSEHOLD = "- Lives in Graz\n- Aunt, Jo\n  - Lives in Graz\n- His brother lives in Graz\n"
@@ -145,6 +184,15 @@ def test_naming_the_owner_leaves_the_others_out(owner, me, bring):
     assert "“Sings” It is another person’s memory." in said
 
 
+def test_the_relations_of_mem0s_graph_are_reported():
+    relation = {"source": "ada", "relationship": "works_at", "target": "fjord"}
+
+    items = plan(json.dumps({"results": [{"id": 1, "memory": "Rows"}], "relations": [relation]}), name="m.json")
+
+    assert [fact.title for fact in facts(items)] == ["Rows"]
+    assert "ada works_at fjord" in reasons(items)
+
+
 def test_things_with_similar_names_stay_apart(me, bring):
     names = ["F", "F#", "F*", ".NET", "NET"]
     lines = [{"name": name, "entityType": "tool", "observations": ["Uses it"]} for name in names]
@@ -197,6 +245,15 @@ def test_basic_memorys_observations_are_facts_about_their_note():
     assert pages(items)["notes/bo"].markdown.endswith(body)
 
 
+def test_an_observation_keeps_the_heading_that_gives_it_its_sense():
+    body = "# Van\n- [fact] Is blue\n## Rejected\n- [option] Diesel\n## 观察\n- [事实] 有五个座位\n"
+    body += "## Never again\n### Observations\n- [fact] Tows a boat\n## Notes\n- [fact] Seats five"
+
+    found = [fact.title for fact in facts(plan({"van.md": f"---\npermalink: van\n---\n{body}"}))]
+
+    assert found == ["Is blue", "Rejected: option: Diesel", "有五个座位", "Never again: Tows a boat", "Seats five"]
+
+
 def test_hermes_entries_are_facts_and_the_agents_own_notes_stay_out_of_profile():
     assert [(fact.source, fact.title) for fact in plan(fixture("hermes"))] == [
         ("notes", "The build runs with make."),
@@ -228,6 +285,14 @@ def test_another_programs_tier_leaves_the_page_private_with_its_frontmatter(me, 
     assert (page["visibility"], page["tags"]) == ("private", ["boats"])
     assert f"original_{line.splitlines()[0]}" in me.get_page(source="notes", slug="a")["markdown"]
     assert "not one of our tiers" in said
+
+
+@pytest.mark.parametrize("line", ["type: [book]", "title:\n  en: Boats", "files:\n  - name: a.pdf"])
+def test_another_programs_use_of_one_of_our_keys_spares_the_rest_of_the_frontmatter(line):
+    (page,) = plan({"a.md": f"---\n{line}\ntags: [boats]\n---\nText"})
+
+    assert page.markdown == f"---\noriginal_{line}\ntags: [boats]\n---\nText"
+    assert f"original_{line.partition(':')[0]}" in page.remark
 
 
 def test_the_command_can_ignore_the_tiers_of_an_obsidian_vault(owner, stranger, bring):

@@ -1,9 +1,13 @@
 """Finds statements that may not both be true, such as two homes. It only raises a question: it never ends a fact."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
+
+from contexts.kinds.pages.models import Fact
 from contexts.search.analysis import query_terms
 
 _LEAD_IN = re.compile(
@@ -51,6 +55,22 @@ class Claim:
     def disagrees_with(self, other: "Claim") -> bool:
         # “Ghent” and “Ghent, Belgium” agree.
         return not (self.value <= other.value or other.value <= self.value)
+
+
+class KnownClaims:
+    """What an account's facts say, apart from those that hold only in a project."""
+
+    def __init__(self, facts: QuerySet[Fact]) -> None:
+        self._by_matter: dict[tuple[str, ...], list[tuple[Claim, Fact]]] = defaultdict(list)
+        fields = ("public_id", "subject", "claim", "slot", "statement", "key", "since")
+        for fact in facts.filter(project="").order_by("-since", "-pk").only(*fields):
+            for claim in claims_in(fact.statement, key=fact.key):
+                self._by_matter[fact.subject, *claim.matter].append((claim, fact))
+
+    def against(self, subject: str, claim: Claim) -> Iterator[Fact]:
+        """The facts about this subject that may disagree with the claim, the latest first."""
+        known = self._by_matter.get((subject, *claim.matter), ())
+        return (fact for other, fact in known if claim.disagrees_with(other))
 
 
 def claims_in(statement: str, *, key: str = "") -> Iterator[Claim]:
