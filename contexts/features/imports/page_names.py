@@ -2,15 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 
+from django.db import transaction
 from django.db.models.fields.json import KT
 from django.utils.translation import gettext as _
 
+from accounts.errors import Refusal
 from accounts.models import User
 from contexts import grammar
+from contexts.core.access import Access
 from contexts.features.imports.deduplication import mark_known, save_rows
 from contexts.features.imports.models import Import, ImportItem
-from contexts.kinds.pages.models import Page
+from contexts.kinds.pages.models import Link, Page
+from contexts.kinds.pages.services.pages import Draft
 
 RECORDS_A_PAGE = 100
 _BYTES_A_PAGE = 256 * 1024
@@ -55,6 +60,22 @@ def arrange(job: Import) -> None:
     save_rows(rows, "address", "remark")
     job.is_arranged = True
     job.save(update_fields=["is_arranged"])
+
+
+def follow_renamed_pages(job: Import, access: Access) -> None:
+    """An export's pages get their names as they are stored, so the links between them are mended afterwards."""
+    added = job.rows.filter(kind=ImportItem.Kind.PAGE, outcome=ImportItem.Outcome.ADDED)
+    landed = {origin.removesuffix(".md"): address for origin, address in added.values_list("origin", "address")}
+    renamed = [old for old, new in landed.items() if old != new]
+    links = Link.objects.filter(owner=job.owner, target__in=renamed, page__public_id__in=added.values("address"))
+    # `plan-2` before `plan`, whose new name it may be.
+    for old, item in sorted(links.values_list("target", "page__public_id"), reverse=True):
+        (source, slug), (_source, new_slug) = old.split("/"), landed[old].split("/")
+        # A page that is gone, or has no room for the longer name, must not hold up the import.
+        with suppress(Refusal), transaction.atomic():
+            draft = Draft.open(access, item)
+            text = grammar.rewrite_links(draft.text, (source, slug), (source, new_slug), own_source=draft.source)
+            draft.save(text, action="import")
 
 
 def name_was_taken() -> str:

@@ -1,5 +1,6 @@
 """Finds what an account already holds of an exported item, under another id or on another page."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,16 +9,17 @@ from django.db.models import Q, QuerySet
 from contexts import grammar
 from contexts.changes.models import Change
 from contexts.core.access import Access
+from contexts.features.contradictions import KnownClaims, claims_in
 from contexts.features.vault.reader import StoredItem
 from contexts.grammar.timeline import replace_entry
 from contexts.kinds.choices.models import Choice, wording_key
 from contexts.kinds.choices.state import ChoiceState
 from contexts.kinds.notes.models import Note
 from contexts.kinds.notes.state import NoteState
-from contexts.kinds.pages.deduplication import claim_and_slot
-from contexts.kinds.pages.models import Fact, TimelineEntry
+from contexts.kinds.pages.deduplication import claim_and_slot, subject_of
+from contexts.kinds.pages.models import Fact, FactVersion, TimelineEntry
 from contexts.kinds.pages.text import read, today
-from contexts.kinds.pages.visibility import visible_facts
+from contexts.kinds.pages.visibility import visible_facts, visible_pages
 from contexts.search.analysis import key_of
 
 
@@ -27,14 +29,22 @@ class Overlap:
 
     known_facts: list[str] = field(default_factory=list)
     known_entries: list[str] = field(default_factory=list)
-    # Each with the account's fact that has the same key and another value.
+    # Each with the account's fact that has the same key and another value, or that may disagree with it.
     conflicts: dict[str, Fact] = field(default_factory=dict)
+    # Past in the export, and current in the account.
+    ended: list[str] = field(default_factory=list)
+    # Forgotten or reworded in the account.
+    forgotten: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
-        return len(self.known_facts) + len(self.known_entries) + len(self.conflicts)
+        return len(self.known_facts) + len(self.known_entries) + len(self.asked)
+
+    @property
+    def asked(self) -> list[str]:
+        return [*self.conflicts, *self.ended, *self.forgotten]
 
     def removed_from(self, markdown: str) -> str:
-        for id in [*self.known_facts, *self.conflicts]:
+        for id in [*self.known_facts, *self.asked]:
             markdown = grammar.remove_fact(markdown, id)
         # Last first, because equal entries are numbered by their order.
         for id in reversed(self.known_entries):
@@ -51,32 +61,53 @@ def has_prose(document: grammar.Document) -> bool:
     return bool(document.sections or document.comments or document.files)
 
 
-def overlap_of(access: Access, found: StoredItem, *, ignoring: str = "") -> Overlap:
+def claims_before_import(access: Access) -> KnownClaims:
+    return KnownClaims(visible_facts(access, include_expired=False).exclude(_is_new(access, "")))
+
+
+def overlap_of(access: Access, found: StoredItem, known: KnownClaims, *, ignoring: str = "") -> Overlap:
     """`ignoring` is a page of the account that the exported one is about to replace."""
+    document = read(found.state["markdown"])
+    overlap = _overlap_of_facts(access, found, known, ignoring) if document.facts_by_id else Overlap()
+    if document.timeline:
+        entries = access.visible(TimelineEntry.objects.filter(tier__lte=found.kind.tier(found.state)))
+        held = set(entries.exclude(_is_new(access, ignoring)).values_list("date", "title", "detail"))
+        overlap.known_entries = [one.id for one in document.timeline if (one.date, one.title, one.detail) in held]
+    return overlap
+
+
+def _overlap_of_facts(access: Access, found: StoredItem, known: KnownClaims, ignoring: str) -> Overlap:
     document, tier = read(found.state["markdown"]), found.kind.tier(found.state)
-    # An export may say a thing twice itself, and then it arrives as it was.
-    is_new = Q(page__public_id__in=_imported_so_far(access)) | Q(page__public_id=ignoring)
     hashes = {id: claim_and_slot(access.owner, fact) for id, fact in document.facts_by_id.items()}
     claims, slots = {claim for claim, _ in hashes.values()}, {slot for _, slot in hashes.values() if slot}
-    facts = visible_facts(access, include_past=True, any_project=True).exclude(is_new)
+    facts = visible_facts(access, include_past=True, any_project=True).exclude(_is_new(access, ignoring))
     by_claim: dict[str, list[Fact]] = {}
     by_slot: dict[str, Fact] = {}
     for row in facts.filter(Q(claim__in=claims) | Q(slot__in=slots)).order_by("since", "pk"):
         by_claim.setdefault(row.claim, []).append(row)
         if row.slot and not row.ended:
             by_slot[row.slot] = row
-    overlap = Overlap()
+    overlap, forgotten = Overlap(), _removed_claims(access, claims - by_claim.keys())
     for id, (claim, slot) in hashes.items():
-        fact = document.facts_by_id[id]
-        if any(_says_as_much(row, fact, since_of(access, found, fact), tier) for row in by_claim.get(claim, ())):
+        fact, same = document.facts_by_id[id], by_claim.get(claim, [])
+        # Two facts that one account holds side by side need no question.
+        rivals = (row for row in _rivals(access, fact, known) if row.claim not in claims and row.item != ignoring)
+        if any(_says_as_much(row, fact, since_of(access, found, fact), tier) for row in same):
             overlap.known_facts.append(id)
-        elif not fact.ended and slot in by_slot and by_slot[slot].claim != claim:
-            overlap.conflicts[id] = by_slot[slot]
-    if document.timeline:
-        entries = access.visible(TimelineEntry.objects.filter(tier__lte=tier)).exclude(is_new)
-        known = set(entries.values_list("date", "title", "detail"))
-        overlap.known_entries = [one.id for one in document.timeline if (one.date, one.title, one.detail) in known]
+        elif fact.ended:
+            if any(row.since <= fact.ended for row in same):
+                overlap.ended.append(id)
+        elif claim in forgotten:
+            overlap.forgotten.append(id)
+        elif all(row.ended for row in same) and (other := by_slot.get(slot) or next(rivals, None)):
+            overlap.conflicts[id] = other
     return overlap
+
+
+def _rivals(access: Access, fact: grammar.Fact, known: KnownClaims) -> Iterator[Fact]:
+    if not fact.only_in_project:
+        for claim in claims_in(fact.statement, key=fact.key):
+            yield from known.against(subject_of(access.owner, fact.entity), claim)
 
 
 def since_of(access: Access, found: StoredItem, fact: grammar.Fact) -> str:
@@ -106,6 +137,23 @@ def _says_as_much(row: Fact, fact: grammar.Fact, since: str, tier: int) -> bool:
         return bool(fact.ended) or since <= row.ended
     # A shared page keeps a fact that the account has only in private.
     return not fact.ended and row.tier <= tier
+
+
+def _removed_claims(access: Access, claims: set[str]) -> set[str]:
+    """Those that were taken off a page that is still there, though not by an import or by undoing one."""
+    versions = FactVersion.objects.filter(
+        owner=access.owner,
+        claim__in=claims,
+        page__in=visible_pages(access).values("identity"),
+        added_by__undone_by=None,
+        removed_by__isnull=False,
+    )
+    return set(versions.exclude(removed_by__action="import").values_list("claim", flat=True))
+
+
+def _is_new(access: Access, ignoring: str) -> Q:
+    """An export may say a thing twice itself, and then it arrives as it was."""
+    return Q(page__public_id__in=_imported_so_far(access)) | Q(page__public_id=ignoring)
 
 
 def _imported_so_far(access: Access) -> QuerySet[Change, Any]:

@@ -27,7 +27,7 @@ from contexts.features.imports import page_text, uploads
 from contexts.features.imports.archive import Archive
 from contexts.features.imports.deduplication import save_rows
 from contexts.features.imports.models import Import, ImportItem
-from contexts.features.imports.page_names import FreeNames, arrange, name_was_taken
+from contexts.features.imports.page_names import FreeNames, arrange, follow_renamed_pages, name_was_taken
 from contexts.features.imports.services.conflicts import end_imported_facts, end_known_facts
 from contexts.features.sources.services import sources_add
 from contexts.features.vault.services.merge import Merge, Resolution
@@ -127,6 +127,8 @@ class _Turn:
                 self.has_files = False
                 self._store_pages(rows)
             else:
+                if job.is_vault:
+                    follow_renamed_pages(job, self.access)
                 finish(job)
             return bool(rows)
 

@@ -13,14 +13,16 @@ from accounts.errors import Refusal, Unavailable
 from accounts.quotas import lock_account
 from accounts.tenancy import owner_scope
 from contexts.core.access import Access, Tier
-from contexts.features.vault.duplicates import has_prose, has_twin, overlap_of, since_of
+from contexts.features.contradictions import KnownClaims
+from contexts.features.vault.duplicates import claims_before_import, has_prose, has_twin, overlap_of, since_of
 from contexts.features.vault.layout import RELEASE_PATH
 from contexts.features.vault.reader import StoredItem, damage_to
 from contexts.features.vault.services.releases import release_notes, restore_release
 from contexts.features.vault.services.restore import Restored, Vault, VaultItem, place_for
 from contexts.features.vault.services.settings import SETTING_KEY, Setting, settings_in
-from contexts.kinds.pages.deduplication import claim_and_slot
+from contexts.kinds.pages.deduplication import claim_and_slot, slot_of_fact
 from contexts.kinds.pages.kind import PAGE
+from contexts.kinds.pages.models import Fact
 from contexts.kinds.pages.services.fact_edits import FactEdits, default_page
 from contexts.kinds.pages.services.pages import Draft
 from contexts.kinds.pages.text import read, read_new
@@ -105,28 +107,39 @@ class Merge:
     def _release_notes(self) -> dict[str, str]:
         return release_notes(self.reader)
 
+    @cached_property
+    def _claims(self) -> KnownClaims:
+        return claims_before_import(self.access)
+
     def _is_known(self, found: StoredItem) -> bool:
         _item, is_there = place_for(self.access, found)
         return is_there
 
     def _compare(self, item: VaultItem, found: StoredItem) -> list[Proposal]:
-        """The item's own proposal, then one for each of its facts that conflicts."""
-        if self._is_known(found) or has_twin(self.access, found):
-            return [Proposal(item, is_known=True)]
+        """The item's own proposal, then one for each of its facts that the owner is asked about."""
+        is_known = self._is_known(found) or has_twin(self.access, found)
         if found.kind is not PAGE:
-            return [Proposal(item)]
-        document, overlap = read(found.state["markdown"]), overlap_of(self.access, found)
-        proposal = Proposal(item, is_known=overlap.covers(document) and not overlap.conflicts)
-        if (page := find_page(self.access, found.item)) and has_prose(document):
+            return [Proposal(item, is_known=is_known)]
+        document, overlap = read(found.state["markdown"]), overlap_of(self.access, found, self._claims)
+        proposal = Proposal(item, is_known=is_known or (overlap.covers(document) and not overlap.asked))
+        if not is_known and (page := find_page(self.access, found.item)) and has_prose(document):
             is_newer = any(step.state and step.state["hash"] == page.hash for step, _state in self.reader.steps(found))
             proposal = _question(item, page.public_id, is_newer=is_newer, otherwise=Resolution.KEEP_BOTH)
-        questions = []
-        for id, known in overlap.conflicts.items():
-            fact = document.facts_by_id[id]
-            asked = VaultItem(f"{_FACT_KEY}{item.key}#{id}", "fact", found.source, fact.statement, Tier.PRIVATE)
-            is_newer = since_of(self.access, found, fact) > known.since
-            questions.append(_question(asked, known.public_id, is_newer=is_newer, otherwise=Resolution.AS_PAST))
-        return [proposal, *questions]
+        # A page that was imported before may have facts that were left unticked then.
+        return [proposal, *(self._ask(item.key, id, found, overlap.conflicts.get(id)) for id in overlap.asked)]
+
+    def _ask(self, path: str, id: str, found: StoredItem, other: Fact | None) -> Proposal:
+        fact = read(found.state["markdown"]).facts_by_id[id]
+        asked = VaultItem(f"{_FACT_KEY}{path}#{id}", "fact", found.source, fact.statement, Tier.PRIVATE)
+        if fact.ended:
+            remark = _("In the export it ended in %(date)s. Yours stays current unless you tick this.")
+            return Proposal(asked, remark % {"date": fact.ended}, is_doubtful=True)
+        if other is None:
+            return Proposal(asked, _("You had this, and have since forgotten or changed it."), is_doubtful=True)
+        if not fact.key or other.slot != slot_of_fact(self.access.owner, fact):
+            return Proposal(asked, conflict_with=other.public_id)
+        is_newer = since_of(self.access, found, fact) > other.since
+        return _question(asked, other.public_id, is_newer=is_newer, otherwise=Resolution.AS_PAST)
 
     def _add_page(self, key: str, found: StoredItem, resolution: Resolution) -> Restored:
         markdown = found.state["markdown"]
@@ -134,7 +147,7 @@ class Merge:
         if existing and resolution == Resolution.AS_PAST:
             return Restored("duplicate", found.item, _("You chose to keep your own page."))
         replaces = existing is not None and resolution == Resolution.REPLACE
-        overlap = overlap_of(self.access, found, ignoring=found.item if replaces else "")
+        overlap = overlap_of(self.access, found, self._claims, ignoring=found.item if replaces else "")
         if overlap.covers(read_new(markdown)):
             return Restored("duplicate", "", _("You have all that it says, or were asked about it."))
         if replaces:
@@ -161,18 +174,24 @@ class Merge:
         fact = replace(fact, id=fact_id or fact.id, since=since_of(self.access, found, fact))
         claim, slot = claim_and_slot(self.access.owner, fact)
         current = visible_facts(self.access, any_project=True)
-        if same := current.filter(claim=claim).first():
-            return Restored("duplicate", same.item)
-        self.vault.restore_source(self.access, found.source)
+        same = current.filter(claim=claim).first()
         edits = FactEdits(self.access)
-        if holder := current.filter(slot=slot).order_by("since", "pk").last():
+        if same and fact.ended:
+            edits.end(same, on=max(fact.ended, same.since))
+            edits.commit(action=ACTION)
+            return Restored("saved", same.item)
+        if same or fact.ended:
+            return Restored("duplicate", same.item if same else "")
+        self.vault.restore_source(self.access, found.source)
+        holder = current.filter(slot=slot).order_by("since", "pk").last() if slot else None
+        if other := holder or current.filter(public_id=conflict_with).first():
             if resolution == Resolution.KEEP_BOTH:
                 # A key has one value.
-                fact = replace(fact, key="")
-            elif resolution == Resolution.REPLACE and holder.public_id == conflict_with:
-                edits.end(holder, on=max(fact.since or "", holder.since))
+                fact = replace(fact, key="") if holder else fact
+            elif resolution == Resolution.REPLACE and other.public_id == conflict_with:
+                edits.end(other, on=max(fact.since or "", other.since))
             else:
-                fact = replace(fact, ended=max(fact.since or "", holder.since))
+                fact = replace(fact, ended=max(fact.since or "", other.since))
         added = edits.add_where_room(default_page(found.source, project=fact.only_in_project), fact, only_private=True)
         edits.commit(action=ACTION)
         return Restored("saved", added.partition("#")[0])

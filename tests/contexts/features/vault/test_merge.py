@@ -142,6 +142,69 @@ def test_two_values_of_a_key_are_a_question_and_one_holds(me, them, move, since,
     assert facts_of(them) == expected
 
 
+@pytest.mark.parametrize(
+    ("answer", "ended"), [({}, []), ({"resolution": "replace"}, ["Berlin"]), ({"resolution": "as_past"}, ["Lisbon"])]
+)
+def test_facts_without_a_key_that_may_not_both_hold_are_a_question(me, them, move, answer, ended):
+    for statement in ("Lives in Lisbon", "Works at Fjord", "Works at the mill"):
+        me.remember(statement=statement)
+    for statement in ("Lives in Berlin", "Works at Fjord"):
+        them.remember(statement=statement)
+
+    rows = move(lambda row: answer if row.conflict_with else {})
+    move()
+
+    assert [row.title for row in rows if row.conflict_with] == ["Lives in Lisbon"]
+    homes = [(f"Lives in {city}", None, city in ended) for city in ("Berlin", "Lisbon")]
+    assert facts_of(them) == [*homes, ("Works at Fjord", None, False), ("Works at the mill", None, False)]
+
+
+def take_all(row):
+    return {"take": True}
+
+
+def test_a_fact_that_has_ended_in_the_export_is_not_doubled_and_can_be_ticked_later(me, them, move):
+    for agent in (me, them):
+        agent.remember(statement="Lives in Oslo", key="home", since="2015")
+    them.remember(statement="Rows", since="2015")
+    me.forget(id=me.remember(statement="Rows", since="2015")["id"], outcome="ended")
+    me.remember(statement="Lives in Bergen", key="home", since="2022")
+    me.remember(statement="Sings")
+
+    move()
+    assert facts_of(them) == [("Lives in Oslo", "home", False), ("Rows", None, False), ("Sings", None, False)]
+    move(take_all)
+    assert facts_of(them) == facts_of(me)
+
+
+def test_a_later_export_brings_back_a_forgotten_fact_only_if_ticked(me, them, move):
+    golf = me.remember(statement="Plays golf")
+    move()
+    them.forget(id=golf["id"])
+    me.remember(statement="Sings")
+
+    move()
+    assert facts_of(them) == [("Sings", None, False)]
+    move(take_all)
+    assert facts_of(them) == facts_of(me)
+
+
+def test_links_follow_a_page_that_gets_a_new_name(me, them, move):
+    for slug, text in {"cv": "Pilot", "cv-2": "Clerk", "index": "[[cv|new]] [[career/cv-2]]"}.items():
+        me.put_page(source="career", slug=slug, markdown=text)
+    them.put_page(**CV, markdown="Cook")
+    them.put_page(source="career", slug="mine", markdown="[[cv]]")
+
+    move()
+    move()
+
+    slugs = [page["slug"] for page in them.list_pages()["pages"]]
+    texts = {slug: them.get_page(source="career", slug=slug)["markdown"] for slug in slugs}
+    pilot, clerk = (next(slug for slug in slugs if texts[slug] == text) for text in ("Pilot", "Clerk"))
+    assert (texts["index"], texts["mine"]) == (f"[[{pilot}|new]] [[career/{clerk}]]", "[[cv]]")
+    assert len(texts) == 5
+
+
 def test_what_both_accounts_were_told_is_not_doubled(me, them, move):
     for agent in (me, them):
         agent.remember(statement="Likes tea", id=f"by-{agent.access.owner.pk}")
