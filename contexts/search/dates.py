@@ -24,12 +24,12 @@ _Reader = tuple[re.Pattern[str], Callable[[dict[str, str], date], list[Period]]]
 _LONG_AGO = date(1900, 1, 1)
 # These match a query in which a bar stands for each date.
 _BETWEEN = re.compile(r"\bbetween +\| +and +\||\| *(?:年 *)?(?:to|until|till|through|[-–~到至]) *\|")
-_SINCE = re.compile(r"\bsince +\||\| +onwards?\b|\| *年?(?:以来|以后|至今|起|到现在)")
+_SINCE = re.compile(r"(?:\bsince|自从) +\||\| +onwards?\b|\| *年?(?:以来|以后|至今|起|到现在)|从 +\| *年?开始")
 _AFTER = re.compile(r"\bafter +\||\| *年?之后")
 _BEFORE = re.compile(r"\b(?:before|until|till) +\||\| *年?[以之]前")
 # "The week before 9 June" is near that day, not all the time before it.
 _NEXT_TO = re.compile(r"(?:day|night|week|weekend|month|just|shortly)s? (?:before|after) +\|")
-_CHINESE_RANGE_WORDS = re.compile(r"(?:自从|[自从])? ?\| ?年?(?:以来|[以之][后前]|至今|起|到现在|[到至]|之间)?")
+_CHINESE_RANGE_WORDS = re.compile(r"(?:自从|[自从])? ?\| ?年?(?:以来|[以之][后前]|至今|起|开始|到现在|[到至]|之间)?")
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
@@ -202,8 +202,8 @@ _READERS: list[_Reader] = [
         (r"(?P<step>上上|[上这本下])个?(?:周|星期)(?P<weekday>[一二三四五六日天])", _weekday_of_week),
         # Chinese has no spaces, so the step must not be the end of another word: 马上, 过去, 以前.
         (r"(?<![马晚早一])(?P<step>上上|[上这本下])个?(?P<unit>周|星期|月)", _relative),
-        (r"(?<![以之从过])(?P<step>[前去今明])(?P<unit>年)", _relative),
-        (r"(?<![以之从目])(?P<step>[前昨今明])[天晚]", _relative),
+        (r"(?P<step>[前去今明])(?<![以之从]前)(?<!过去)(?P<unit>年)", _relative),
+        (r"(?P<step>[前昨今明])(?<![以之从目]前)[天晚]", _relative),
         (_YEAR, _year),
     ]
 ]
