@@ -47,6 +47,8 @@ class Chunk:
     # By their ids.
     facts: dict[str, Fact]
     past_facts: dict[str, Fact]
+    # Of those that have any.
+    other_lines: dict[str, list[str]]
     timeline: tuple[TimelineEntry, ...]
     links: tuple[Link, ...]
     prose: tuple[Prose, ...]
@@ -103,6 +105,11 @@ def _read(text: str, first_part: Part) -> Chunk:
         closer=lines[-1].closer if lines else "",
         facts=_by_id(facts),
         past_facts=_by_id(past_facts),
+        other_lines={
+            block.fact.id: block.other_lines(lines)
+            for block in (*past_facts, *facts)
+            if len(block.span) > len(block.fields)
+        },
         timeline=tuple(entries.values()),
         links=tuple(link for index, line in enumerate(lines) if index not in unlinked for link, _ in links_in(line)),
         prose=_prose(lines, first_part, skipped=records),

@@ -92,6 +92,17 @@ def changed_facts(old: Document, new: Document) -> tuple[list[Fact], list[Fact]]
     return [was for was, _ in pairs if was], [now for _, now in pairs if now]
 
 
+def annotated_facts(old: Document, new: Document) -> list[Fact]:
+    """The facts whose fields are the same in both, but whose other lines are not."""
+    edited = set(old.chunks) ^ set(new.chunks)
+    was, now = (
+        {id: lines for chunk in document.chunks if chunk in edited for id, lines in chunk.other_lines.items()}
+        for document in (old, new)
+    )
+    ids = [id for id in was | now if was.get(id, []) != now.get(id, [])]
+    return [fact for id in ids if (fact := new.facts_by_id.get(id)) and fact == old.facts_by_id.get(id)]
+
+
 def _current_facts(chunks: Sequence[Chunk], first_line: int) -> dict[str, Fact]:
     facts: dict[str, Fact] = {}
     for chunk in chunks:

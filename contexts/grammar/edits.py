@@ -55,11 +55,10 @@ def add_fact(text: str, fact: Fact, *, other_lines: Sequence[str] = ()) -> str:
 
 
 def other_lines_of(text: str, fact_id: str) -> list[str]:
-    """The lines that the person typed inside the fact and that are not its fields. They move with it."""
+    """They move with the fact."""
     page = frontmatter.split(text)
     _position, lines, block = _locate(fact_id, read_chunks(page.body, page.first_body_line))
-    unread = (lines[index] for index in block.span if index not in block.fields.values())
-    return [line.visible.strip() for line in unread if not line.is_only_comment]
+    return block.other_lines(lines)
 
 
 def replace_fact(text: str, fact_id: str, fact: Fact) -> str:

@@ -74,6 +74,11 @@ class FactBlock:
     def span(self) -> range:
         return range(self.start, self.end)
 
+    def other_lines(self, lines: list[Line]) -> list[str]:
+        """Those that the person typed inside the fact and that are not its fields."""
+        unread = (lines[index] for index in self.span if index not in self.fields.values())
+        return [line.visible.strip() for line in unread if not line.is_only_comment]
+
 
 class _Bullet(NamedTuple):
     start: int

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from accounts.models import Actor, User
 from contexts import grammar
 from contexts.changes.models import Change, ChangeQuerySet
+from contexts.features.undo.fact_fields import without_change
 from contexts.kinds.pages.deduplication import claim_of_fact, slot_of_fact
 from contexts.kinds.pages.models import FactVersion
 from contexts.kinds.pages.text import read
@@ -51,6 +52,14 @@ class _Event:
     is_undone: bool
     is_deletion: bool
 
+    def is_succeeded_by(self, version: FactVersion) -> bool:
+        """Whether a version that is held now stands where this event's did. One that has ended keeps their id."""
+        versions = [*self.added, *self.removed]
+        current = [one for one in versions if not one.is_past]
+        if current and not version.is_past:
+            return True
+        return any(one.short_id == version.short_id for one in current or versions)
+
 
 class FactPlan:
     def __init__(self, owner: User, chosen: ChangeQuerySet, concerned: ChangeQuerySet, voucher: Actor | None) -> None:
@@ -70,9 +79,15 @@ class FactPlan:
 
     def _plan(self, versions: Sequence[FactVersion], events: Sequence[_Event]) -> None:
         self._held = {version: (version.page, None) for version in versions if version.removed_by_id is None}
+        # What later commits wrote. A removal that one of them has made good leaves nothing to undo.
+        written: set[tuple[str, bool]] = set()
         for event in events:
+            if not event.added and written.issuperset((one.claim, one.is_past) for one in event.removed):
+                continue
             if event.is_chosen or (event.is_undone and self._is_undone_again(event)):
                 self._revert(event, latest=events[0])
+            elif not event.is_undone:
+                written.update((one.claim, one.is_past) for one in event.added)
         for version in versions:
             self.pages[version.page].known.add((version.short_id, version.claim))
             for change in filter(None, (version.added_by_id, version.removed_by_id)):
@@ -97,17 +112,18 @@ class FactPlan:
                 self._keep(event, now, reason, is_final=True)
                 return
         going = list(dict.fromkeys(found.values()))
-        others = [version for version in self._held if version not in going and not version.is_past]
+        others = [version for version in self._held if version not in going and event.is_succeeded_by(version)]
         is_removed = not self._held and any(not added.is_past for added in event.added)
         if is_removed and latest.is_deletion and not latest.is_chosen:
             self._keep(event, latest.removed[0], _("Its page is in the trash, and it returns if that is restored."))
         elif is_removed and earlier:
             self._keep(event, event.removed[0], _("It was forgotten since, so its earlier wording is not put back."))
-        elif not others or all(version.is_past for version in (*event.removed, *event.added)):
+        elif not others:
             # A fact that has moved since gets its earlier wording where it is now.
             moves = {added.page: self._held[now][0] for added, now in found.items()}
+            returning = self._returning(event, earlier, found)
             self._remove(going, event)
-            self._put_back(event, moves)
+            self._put_back(returning, event, moves)
         elif going:
             # Someone has since given the fact another value. It stays, and so do the past values before this event's.
             self._remove([version for version in going if version.claim not in earlier], event)
@@ -118,8 +134,20 @@ class FactPlan:
         for version in versions:
             self.pages[self._held.pop(version)[0]].changes.update(event.changes)
 
-    def _put_back(self, event: _Event, moves: dict[str, str]) -> None:
-        for version in event.removed:
+    def _returning(
+        self, event: _Event, earlier: dict[str, FactVersion], found: dict[FactVersion, FactVersion]
+    ) -> list[FactVersion]:
+        """The versions that the event removed, with the fields that others have edited since."""
+        merged = {}
+        for added, now in found.items():
+            if (before := earlier.get(added.claim)) and now.text != added.text:
+                merged[before] = without_change(now, before=before, after=added)
+                if added.is_past and merged[before].is_past and not before.is_past:
+                    self._keep(event, now, _("Someone has changed it since."))
+        return [merged.get(version, version) for version in event.removed]
+
+    def _put_back(self, versions: Iterable[FactVersion], event: _Event, moves: dict[str, str]) -> None:
+        for version in versions:
             if not any(other.claim == version.claim and other.is_past == version.is_past for other in self._held):
                 self._held[version] = moves.get(version.page, version.page), event.changes[0]
 

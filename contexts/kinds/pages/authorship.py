@@ -22,7 +22,8 @@ def record_facts(*, owner: User, changes: Sequence[Change], edits: Sequence[Edit
     """Receives `changes_applied`."""
     pairs = [(change, edit) for change, edit in zip(changes, edits, strict=True) if edit.kind.model is Page]
     times = {change.pk: change.at for change, _edit in pairs}
-    versions = save_steps(owner, [step_of(change, text_of(edit.before), text_of(edit.after)) for change, edit in pairs])
+    steps = [step_of(change, text_of(edit.before), text_of(edit.after), with_annotated=True) for change, edit in pairs]
+    versions = save_steps(owner, steps)
     if inherited := [version for version in versions if version.stated_at != times[version.added_by_id or 0]]:
         show_authors(owner, {version.page for version in inherited}, [version.short_id for version in inherited])
     if moved := [change.identity for change, _edit in pairs if change.moved_from]:

@@ -37,11 +37,16 @@ class Step:
         return self.change.before is None and self.change.action == "import"
 
 
-def step_of(change: Any, old_text: str, new_text: str) -> Step:
-    """A page that does not exist, or is in the trash, has the empty text."""
-    document = read(new_text)
-    gone, added = grammar.changed_facts(read(old_text), document)
-    return Step(change, gone, added, grammar.fact_texts(document, {fact.id for fact in added}))
+def step_of(change: Any, old_text: str, new_text: str, *, with_annotated: bool = False) -> Step:
+    """A page that does not exist, or is in the trash, has the empty text.
+
+    `with_annotated` also counts a fact as changed if only its other lines did, so that an undo puts those back.
+    """
+    old, new = read(old_text), read(new_text)
+    gone, added = grammar.changed_facts(old, new)
+    annotated = grammar.annotated_facts(old, new) if with_annotated else []
+    gone, added = gone + annotated, added + annotated
+    return Step(change, gone, added, grammar.fact_texts(new, {fact.id for fact in added}))
 
 
 def record_steps(model: Any, owner: Any, steps: Sequence[Step]) -> list[Any]:

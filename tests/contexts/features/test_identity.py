@@ -42,17 +42,6 @@ def agent(owner):
     return agent_for(owner, "*:write", label="Helper")
 
 
-@pytest.fixture
-def do(owner, me):
-    """Calls one of the owner's functions."""
-
-    def call(function, **arguments):
-        with owner_scope(owner.pk):
-            return function(me.access, **arguments)
-
-    return call
-
-
 def statements(me, **options):
     return sorted(fact["statement"] for fact in me.recall(**options)["facts"])
 

@@ -12,7 +12,7 @@ from contexts.core.access import Access
 from contexts.core.kind import Edit
 from contexts.core.names import grammar_refusals
 from contexts.core.vector import Vector
-from contexts.kinds.pages.kind import PageKind
+from contexts.kinds.pages.kind import PageKind, page_state
 from contexts.kinds.pages.models import Fact
 from contexts.kinds.pages.services.pages import Draft, PageWritten
 from contexts.kinds.pages.text import read, read_head
@@ -100,7 +100,11 @@ class FactEdits:
         return PageWritten(**outcome.as_fields(*self.warnings(item)), **self._draft(item).name_and_hash(edit, outcome))
 
     def _edit(self, item: str) -> Edit:
-        return self._draft(item).edit_to(self._text(item))
+        draft, text = self._draft(item), self._text(item)
+        if draft.page and len(text) < len(draft.text) and not _fits(draft.text):
+            # An undo, or a lowered limit, can leave a page too large. It must still be able to lose facts.
+            return draft.edit_to_state(page_state(text, draft.page.files))
+        return draft.edit_to(text)
 
     def _add_elsewhere(self, row: Fact, fact: grammar.Fact, *, other_lines: Sequence[str] = ()) -> str:
         # The row's page may be private, so the fact must not land on one that others can read.
