@@ -62,13 +62,16 @@ def rewrite_texts(
     changes = Change.objects.filter(owner=owner, identity=identity)
     altered, emptied = [], []
     for change in changes.order_by("pk").iterator(chunk_size=_ROWS_AT_ONCE):
-        stored = (change.hunks, change.snapshot, change.version)
+        stored = _stored_text(change)
         if change.suggestion_id:
             old, new = map(rewrite, history.texts_of(change))
+            if change.snapshot is None and old != str(history.new):
+                # Its delta would not fit the rewritten history.
+                change.snapshot = new
             _set_texts(change, old, rewrite_suggested(old, new))
         else:
             history.advance(change, is_concerned=change.pk in concerned)
-        if stored == (change.hunks, change.snapshot, change.version):
+        if stored == _stored_text(change):
             continue
         if _has_no_effect(change) and not history.restarted_at(change):
             emptied.append(change.pk)
@@ -122,6 +125,10 @@ class _History:
         if self.cuts:
             change.snapshot = None if change.snapshot is None else str(self.new)
             change.version = change.version and self.new.sha256()
+
+
+def _stored_text(change: Change) -> tuple[object, ...]:
+    return change.hunks, change.snapshot, change.version, change.summary
 
 
 def _set_texts(change: Change, old: str, new: str) -> None:

@@ -49,6 +49,10 @@ def accept(access: Access, *, id: str, revisions: Mapping[int, Revision] | None 
         commit(Access.of_owner(access.owner, actor=suggestion.actor), edits, action=ACCEPT, batch=batch)
     else:
         commit(access, edits, action=ACCEPT_EDITED, batch=batch)
+    for proposal in review.proposals:
+        if proposal.now.identity != proposal.change.identity:
+            # It suggested a new item, and joined one that was made meanwhile. Erasing that one must find it.
+            suggestion.changes.filter(pk=proposal.change.pk).update(identity=proposal.now.identity)
     accepted = waiting(access).filter(pk=suggestion.pk)
     accepted.update(status=Suggestion.Status.ACCEPTED, decided_at=timezone.now(), accepted_as=batch)
 

@@ -25,6 +25,7 @@ class ErasableItem:
     id: str
     # What it says, or last said.
     state: State
+    deleted_at: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def find_item(access: Access, *, id: str) -> ErasableItem:
         # PostgreSQL sorts nulls first here, so a live item comes before those in the trash.
         if row := rows.order_by("-deleted_at").first():
             identity = getattr(row, kind.identity_field)
-            return ErasableItem(kind, identity, row.public_id, kind.state_of(row))
+            return ErasableItem(kind, identity, row.public_id, kind.state_of(row), row.deleted_at)
     changes = Change.objects.filter(Q(identity=id) | Q(item=id), owner=access.owner, after__isnull=False)
     if not id or (change := changes.last()) is None:
         raise no_such_item(id)
@@ -82,7 +83,7 @@ def find_item(access: Access, *, id: str) -> ErasableItem:
 def find_fact(access: Access, *, id: str, value: str = "") -> ErasableFact:
     """`id` is one that the fact has or once had. `value` is the claim of one of its values, to erase that alone.
 
-    The id of a past value stands for that value, unless `value` is `all`.
+    The id of a past value stands for that value, unless the present one says the same or `value` is `all`.
     """
     access.require_owner()
     name, _hash_sign, short_id = id.partition("#")
@@ -93,7 +94,8 @@ def find_fact(access: Access, *, id: str, value: str = "") -> ErasableFact:
     if version is None:
         raise no_such_item(id)
     versions = list(own.filter(fact=version.fact).order_by("-pk"))
-    if not value and version.is_past and any(not one.is_past and one.removed_by_id is None for one in versions):
+    present = {one.claim for one in versions if not one.is_past and one.removed_by_id is None}
+    if not value and version.is_past and present and version.claim not in present:
         value = version.claim
     fact = ErasableFact(versions, "" if value == "all" else value)
     if not fact.versions:

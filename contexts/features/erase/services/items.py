@@ -19,9 +19,9 @@ def erase_item(access: Access, *, id: str) -> None:
     item = find_item(access, id=id)
     earlier = _versions_before_moving_to(access, item.identity)
     destroy_items(access.owner, item.kind, [item.identity])
-    # A page that was suggested under its name has an identity of its own.
+    # A page that was suggested under its name has an identity of its own. Once it is in the trash, the name is free.
     suggested = Change.objects.filter(owner=access.owner, item=item.id, suggestion__isnull=False, before__isnull=True)
-    drop_changes(access.owner, suggested)
+    drop_changes(access.owner, suggested.filter(at__lt=item.deleted_at) if item.deleted_at else suggested)
     erase_versions(access, earlier)
     recount(access.owner)
 

@@ -126,3 +126,11 @@ def test_erasing_needs_the_owner_and_a_recent_sign_in(owner, stranger, me, clien
     session.save()
     assert "reauthenticate" in client.post(url(fact)).url
     assert len(me.recall()["facts"]) == 1
+
+
+def test_a_past_value_that_is_also_the_present_one_is_not_offered_alone(me, signed_in):
+    for city in ("Oslo", "Bergen", "Oslo"):
+        me.remember(statement=f"Lives in {city}", key="home")
+    past = {fact["statement"]: fact["id"] for fact in me.recall(include_past=True)["facts"] if fact["ended"]}
+    assert "Erase this wording" in signed_in.get(url(past["Lives in Bergen"])).text
+    assert "Erase this fact" in signed_in.get(url(past["Lives in Oslo"])).text
