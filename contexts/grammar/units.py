@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from .facts import find_facts, find_past_facts
+from .facts import Fact, find_facts, find_past_facts
 from .lines import Line, Part, scan, split_lines
 from .timeline import find_entries
 
@@ -44,17 +44,17 @@ def body_units(body: str) -> list[Unit]:
     current = find_facts(lines)
     blocks = {block.start: block for block in (*current, *find_past_facts(lines))}
     entries = find_entries(lines)
-    keys = Counter((block.fact.entity, block.fact.key) for block in current)
+    keys = Counter(_key_of(block.fact) for block in current)
     units, index = [], 0
     while index < len(lines):
         if block := blocks.get(index):
             fact, held = block.fact, lines[block.start : block.end]
             # A keyed fact is the same fact under a new id, so two new homes conflict instead of both standing.
-            name: tuple[str, ...] | None = (fact.id,) if "id" in block.fields else None
+            name: tuple[str, ...] | None = ("id", fact.id) if "id" in block.fields else None
             if fact.ended:
-                name = ("past", "fact", fact.id)  # three parts, so that it is no entity and key
-            elif fact.key and keys[fact.entity, fact.key] == 1:
-                name = (fact.entity, fact.key)
+                name = ("past", fact.id)
+            elif fact.key and keys[_key_of(fact)] == 1:
+                name = _key_of(fact)
             words, raw = "\n".join(line.text for line in held), "".join(line.raw for line in held)
             units.append(Unit(words, raw, Sort.RECORD, name))
             index = block.end
@@ -63,6 +63,10 @@ def body_units(body: str) -> list[Unit]:
             units.append(Unit(line.text, line.raw, Sort.RECORD if index in entries else _sort(line)))
             index += 1
     return units
+
+
+def _key_of(fact: Fact) -> tuple[str, ...]:
+    return "key", fact.entity.casefold(), fact.key.casefold(), fact.only_in_project
 
 
 def _sort(line: Line) -> Sort:

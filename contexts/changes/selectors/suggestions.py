@@ -10,6 +10,7 @@ from accounts.errors import NotFound
 from contexts.changes.models import Change, Suggestion
 from contexts.changes.selectors.current import CurrentStates
 from contexts.changes.selectors.history import edits_of
+from contexts.changes.signals import merging_suggestion
 from contexts.core.access import Access
 from contexts.core.kind import Edit, MergeConflict
 
@@ -106,6 +107,7 @@ def _proposal(suggestion: Suggestion, change: Change, edit: Edit, current: Curre
         base = edit.kind.empty
     try:
         current.require_source(now.source)
+        merging_suggestion.send(Change, change=change, suggested=edit, now=now)
         return Proposal(change, replace(now, after=edit.kind.merge(base=base, ours=now.before, theirs=edit.after)), now)
     except MergeConflict as conflict:
         return Proposal(change, edit, now, conflict.message)

@@ -29,6 +29,7 @@ from contexts.kinds.pages.text import hash_of, read, read_head, read_new
 
 _GENERATED_ID = re.compile(r"\bfact_[0-9a-f]{10}\b")
 _GENERATED_ID_LINE = re.compile(rf"^- id: {_GENERATED_ID.pattern}\r?\n  (?=\w+:)", re.MULTILINE)
+_VARYING = re.compile(rf"{_GENERATED_ID.pattern}|^  since: .*|(?<=^  ended:).*|^## Past facts", re.MULTILINE)
 
 
 def page_state(markdown: str, attached: Iterable[str] = ()) -> State:
@@ -115,7 +116,11 @@ class PageKind(Kind[Page]):
         before, after = _lines(hunk.removed for hunk in hunks), _lines(hunk.added for hunk in hunks)
         changed = [*(f"-{line}" for line in before - after), *(f"+{line}" for line in after - before)]
         # When lines only moved, nothing above tells one such edit from another.
-        return sorted(changed) or super().fingerprint(edit)[1:]
+        lines = sorted(changed) or super().fingerprint(edit)[1:]
+        # Ending or marking a fact adds the same line, whichever fact it is.
+        gone, added = grammar.changed_facts(read(text_of(edit.before)), read(text_of(edit.after)))
+        statements = {fact.statement for fact in added}
+        return lines + sorted(f"~{fact.id}" for fact in gone if fact.statement in statements)
 
     def briefing(self, access: Access, request: Request) -> list[Section]:
         return page_sections(access, request)
@@ -141,9 +146,9 @@ PAGE = PageKind()
 
 
 def _lines(texts: Iterable[str]) -> Counter[str]:
-    """Without what differs each time the same fact is suggested: a random id, and the day."""
-    lines = (line for text in texts for line in _GENERATED_ID.sub("", text).splitlines())
-    return Counter(line for line in lines if line.strip() and not line.startswith("  since: "))
+    """Without what differs each time the same fact is suggested: a random id, the day, and a new heading."""
+    lines = (line for text in texts for line in _VARYING.sub("", text).splitlines())
+    return Counter(line for line in lines if line.strip())
 
 
 def _with_added_facts(base: str, ours: str, theirs: str) -> str:
