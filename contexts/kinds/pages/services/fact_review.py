@@ -26,7 +26,7 @@ def confirm_fact(access: Access, *, id: str) -> Fact:
     """The owner vouches for it. One that is due lasts another year."""
     fact = _locked(access, id)
     renewal = {"valid_until": str(timezone.localdate(timezone=access.owner.zone) + RENEWAL)} if is_due(fact) else {}
-    _rewrite(access, fact, action="confirm_fact", confidence=CERTAIN, **renewal)
+    id = _rewrite(access, fact, action="confirm_fact", confidence=CERTAIN, **renewal)
     # An agent may have claimed certainty already, and then the text does not change.
     visible_facts(access).filter(public_id=id).update(author=access.author, stated_at=timezone.now())
     confirmed = require_fact(access, id)
@@ -108,7 +108,9 @@ def _locked(access: Access, id: str) -> Fact:
     return require_fact(access, id)
 
 
-def _rewrite(access: Access, fact: Fact, *, action: str, **fields: Any) -> None:
+def _rewrite(access: Access, fact: Fact, *, action: str, **fields: Any) -> str:
+    """Returns the fact's id, which changes if its page is full."""
     edits = FactEdits(access)
-    edits.replace(fact, replace(edits.as_written(fact), **fields))
+    id = edits.replace(fact, replace(edits.as_written(fact), **fields))
     edits.commit(action=action)
+    return id

@@ -19,7 +19,7 @@ from contexts.core.results import Internal, Result, Seen, Written
 from contexts.kinds.pages.kind import PAGE, page_state
 from contexts.kinds.pages.models import Page
 from contexts.kinds.pages.names import page_id
-from contexts.kinds.pages.text import read, read_head, read_new
+from contexts.kinds.pages.text import cleaned, read, read_head, read_new
 from contexts.kinds.pages.visibility import find_page, hash_shown, no_such_page, shown_to
 
 MOST_REPLACEMENTS = 200
@@ -106,7 +106,7 @@ class Draft:
     def save(self, markdown: str, *, action: str) -> PageWritten:
         edit = self.edit_to(markdown)
         outcome = commit(self.access, [edit], action=action)
-        return PageWritten(**outcome.as_fields(*read(markdown).warnings), **self.name_and_hash(edit, outcome))
+        return PageWritten(**outcome.as_fields(*self._warnings(markdown)), **self.name_and_hash(edit, outcome))
 
     def commit(self, edit: Edit, *, action: str) -> PageWritten:
         outcome = commit(self.access, [edit], action=action)
@@ -133,6 +133,12 @@ class Draft:
                 _("“%(page)s” is not the version that this hash names. Read it again and redo the change.")
                 % {"page": self.item}
             )
+
+    def _warnings(self, markdown: str) -> tuple[str, ...]:
+        """Those of the form that the caller gets. The stored text's would tell of its private parts."""
+        if self.page and not self.access.sees_private(self.source):
+            markdown = cleaned(markdown, self.access.owner.zone)
+        return read(markdown).warnings
 
     def _attached(self, listed: tuple[str, ...]) -> list[str]:
         # An id that was inert stays so: otherwise the owner's next edit would attach what an agent planted.

@@ -8,7 +8,14 @@ from django.apps import apps
 from accounts.tenancy import owner_scope
 from contexts.core.access import Access
 from contexts.kinds.pages.models import Fact
-from contexts.kinds.pages.services.fact_review import bring_back_fact, end_fact, move_fact, set_always, unfile_fact
+from contexts.kinds.pages.services.fact_review import (
+    bring_back_fact,
+    confirm_fact,
+    end_fact,
+    move_fact,
+    set_always,
+    unfile_fact,
+)
 from contexts.kinds.pages.services.moves import move_page
 from tests.agents import agent_for
 from tests.compatibility.old_history import migrate, store_whole_states
@@ -195,3 +202,28 @@ def test_a_moved_fact_takes_along_the_lines_that_the_person_typed_in_it(me, owne
         unfile_fact(me.access, id="health/facts#a")
     assert "  note: with Priya\n" in me.get_page(**FACTS)["markdown"]
     assert "Priya" not in me.get_page(source="career", slug="cv")["markdown"]
+
+
+def test_the_owner_confirms_a_fact_on_a_full_page(me, owner, settings):
+    tea = me.remember(statement="Likes tea")["id"]
+    me.remember(statement="Likes rain")
+    settings.ONESELF_PAGE_BYTES = len(me.get_page(**FACTS)["markdown"])
+    with owner_scope(owner.pk):
+        assert confirm_fact(me.access, id=tea).confidence == 1
+
+
+def test_warnings_tell_an_agent_below_the_private_tier_nothing_of_past_facts(me, owner):
+    shared = "---\nvisibility: friend\n---\nHi\n\n## Facts\n- statement: Likes tea\n"
+    me.put_page(**FACTS, markdown=f"{shared}\n## Past facts\n- statement: Smokes\n  ended: 2020\n  why: asthma\n")
+    agent = agent_for(owner, "profile:suggest:friend")
+    assert agent.add_timeline_entry(**FACTS, date="2024", title="Moved")["warnings"] == []
+    assert len(agent.put_page(**FACTS, markdown=f"{shared}- 2024 | Moved\n")["warnings"]) == 1
+    assert len(me.add_timeline_entry(**FACTS, date="2024", title="Moved")["warnings"]) == 1
+
+
+@pytest.mark.parametrize("since", ["0001", "9999-12-31"])
+def test_a_fact_may_be_dated_at_either_end_of_the_calendar(me, since):
+    me.remember(statement="Likes tea", since=since, key="drink")
+    me.remember(statement="Likes green tea", key="drink")
+    assert len(me.search(query="What tea do I like?")["results"]) == 2
+    assert "green tea" in str(me.who_am_i())
