@@ -2,19 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
 from django.db.models import BooleanField, ExpressionWrapper, Q
 from django.utils.translation import gettext as _
 
 from accounts.models import Actor, User
-from contexts import grammar
 from contexts.changes.models import Change, ChangeQuerySet
 from contexts.features.undo.fact_fields import without_change
-from contexts.kinds.pages.deduplication import claim_of_fact, slot_of_fact
+from contexts.features.undo.page_facts import PageFacts
 from contexts.kinds.pages.models import FactVersion
-from contexts.kinds.pages.text import read
 
 
 @dataclass(frozen=True)
@@ -28,18 +27,6 @@ class Kept:
     is_final: bool = False
 
 
-@dataclass
-class PageFacts:
-    """What one page must hold of the facts that the undo concerns."""
-
-    # By short id, each with the change whose undoing puts it back, if it is not there now.
-    wanted: dict[str, tuple[FactVersion, int | None]] = field(default_factory=dict)
-    # The short id and claim of all their versions on this page. Those that are not wanted go.
-    known: set[tuple[str, str]] = field(default_factory=set)
-    # The changes whose undoing takes a fact off this page, or puts one on it.
-    changes: set[int] = field(default_factory=set)
-
-
 @dataclass(frozen=True)
 class _Event:
     """What one commit did to one fact."""
@@ -48,8 +35,9 @@ class _Event:
     actor: int
     added: list[FactVersion]
     removed: list[FactVersion]
+    batch: UUID
     is_chosen: bool
-    is_undone: bool
+    undone_by: UUID | None
     is_deletion: bool
 
     def is_succeeded_by(self, version: FactVersion) -> bool:
@@ -79,15 +67,15 @@ class FactPlan:
 
     def _plan(self, versions: Sequence[FactVersion], events: Sequence[_Event]) -> None:
         self._held = {version: (version.page, None) for version in versions if version.removed_by_id is None}
-        # What later commits wrote. A removal that one of them has made good leaves nothing to undo.
-        written: set[tuple[str, bool]] = set()
+        numbers = {event.batch: event.changes[0] for event in events}
+        # The last change to write each wording, of the later ones that stay in force.
+        written: dict[tuple[str, bool], int] = {}
         for event in events:
-            if not event.added and written.issuperset((one.claim, one.is_past) for one in event.removed):
-                continue
-            if event.is_chosen or (event.is_undone and self._is_undone_again(event)):
+            if not event.is_chosen and event.undone_by is None:
+                for version in event.added:
+                    written.setdefault((version.claim, version.is_past), event.changes[0])
+            elif not _is_overtaken(event, written, numbers) and (event.is_chosen or self._is_undone_again(event)):
                 self._revert(event, latest=events[0])
-            elif not event.is_undone:
-                written.update((one.claim, one.is_past) for one in event.added)
         for version in versions:
             self.pages[version.page].known.add((version.short_id, version.claim))
             for change in filter(None, (version.added_by_id, version.removed_by_id)):
@@ -174,49 +162,12 @@ class FactPlan:
             self.kept += [Kept(change, page, version.statement, reason, is_final) for change in event.changes]
 
 
-def with_facts(owner: User, text: str, facts: PageFacts) -> tuple[str, list[tuple[FactVersion, int]]]:
-    """The text with these facts and none of their other versions. Also gives those that no longer fit."""
-    document = read(text)
-    replacements, missing = {}, []
-    for short_id, claim in facts.known:
-        fact = document.facts_by_id.get(short_id)
-        if fact and claim_of_fact(owner, fact) == claim:
-            replacements[short_id] = ""
-    present = grammar.fact_texts(document, replacements.keys() & facts.wanted.keys())
-    for short_id, (version, change) in facts.wanted.items():
-        if present.get(short_id) == version.text:
-            del replacements[short_id]
-        elif short_id in present and bool(document.facts_by_id[short_id].ended) == version.is_past:
-            replacements[short_id] = version.text
-        else:
-            missing.append((version, change))
-    text = grammar.replace_facts(text, replacements)
-    fitting, crowded_out = _fitting(owner, text, missing)
-    text = grammar.add_facts(
-        text,
-        current=[version.text for version in fitting if not version.is_past],
-        past=[version.text for version in fitting if version.is_past],
-    )
-    return grammar.without_empty_fact_sections(text) if replacements else text, crowded_out
-
-
-def _fitting(
-    owner: User, text: str, missing: Sequence[tuple[FactVersion, int | None]]
-) -> tuple[list[FactVersion], list[tuple[FactVersion, int]]]:
-    if not missing:
-        return [], []
-    document = read(text)
-    claims = {claim_of_fact(owner, fact) for fact in document.facts}
-    slots = {slot_of_fact(owner, fact) for fact in document.facts if fact.key}
-    fitting, crowded_out = [], []
-    for version, change in sorted(missing, key=lambda pair: pair[0].pk):
-        if not version.is_past and version.claim in claims:
-            continue
-        if version.short_id in document.facts_by_id or (not version.is_past and version.slot in slots):
-            crowded_out += [(version, change)] if change else []
-        else:
-            fitting.append(version)
-    return fitting, crowded_out
+def _is_overtaken(event: _Event, written: dict[tuple[str, bool], int], numbers: dict[UUID, int]) -> bool:
+    """Whether someone has since restored what the event removed, or what its undoing removed."""
+    if not event.added:
+        return all((version.claim, version.is_past) in written for version in event.removed)
+    undone_at = numbers.get(event.undone_by) if event.undone_by else None
+    return undone_at is not None and all(written.get((one.claim, one.is_past), 0) > undone_at for one in event.added)
 
 
 def _histories(
@@ -260,8 +211,8 @@ def _events(
 
     def event_of(number: int) -> _Event:
         change, is_chosen = changes[number], number in chosen
-        is_undone = change.undone_by is not None and change.undone_by not in redone
-        new = _Event([], change.actor, [], [], is_chosen, is_undone, change.is_deletion)
+        undone_by = None if change.undone_by in redone else change.undone_by
+        new = _Event([], change.actor, [], [], change.batch, is_chosen, undone_by, change.is_deletion)
         event = events.setdefault((change.batch, is_chosen), new)
         if number not in event.changes:
             event.changes.append(number)

@@ -20,7 +20,8 @@ from contexts.changes.selectors.history import edits_of
 from contexts.core.access import Access
 from contexts.core.kind import Edit, MergeConflict, State
 from contexts.core.names import grammar_refusals
-from contexts.features.undo.facts import FactPlan, PageFacts, with_facts
+from contexts.features.undo.facts import FactPlan
+from contexts.features.undo.page_facts import PageFacts, with_facts
 from contexts.features.undo.results import ItemPlan, Left
 from contexts.kinds.pages.kind import PAGE
 from contexts.kinds.pages.models import Page

@@ -120,3 +120,20 @@ def test_a_fact_that_the_owner_restored_and_then_forgot_stays_forgotten(me, agen
     me.forget(id=wrong)
     undo_it()
     assert list(facts(me)) == ["Swims"]
+
+
+def test_an_ended_fact_whose_key_is_taken_stays_past(me, agent, undo_it):
+    agent.forget(id=me.remember(statement="Lives in Oslo", key="home", since="2020")["id"], outcome="ended")
+    me.remember(statement="Lives in Bergen", key="home")
+    before = text(me)
+    assert ([left.statement for left in undo_it().details], text(me)) == (["Lives in Oslo"], before)
+
+
+def test_an_undone_fact_that_the_owner_restored_survives_the_undoing_of_another_agent(owner, me, agent, do, undo_it):
+    fact = agent.remember(statement="Swims")["id"]
+    undo_it()
+    me.restore_page(**FACTS)
+    second = agent_for(owner, "*:write")
+    second.forget(id=fact)
+    do(undo_actor, actor=second.access.actor)
+    assert list(facts(me)) == ["Swims"]
