@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
 
 from . import frontmatter
-from .chunks import read_chunks
+from .chunks import Chunk, read_chunks
 from .document import Document
 from .edits import add_record
 from .facts import FactBlock, find_facts, find_past_facts
@@ -15,7 +15,7 @@ def fact_texts(document: Document, ids: Collection[str]) -> dict[str, str]:
     """The lines of each of these facts as they were typed, without comments, each ending in a line feed."""
     texts = {}
     for chunk in document.chunks:
-        if not (chunk.facts.keys().isdisjoint(ids) and chunk.past_facts.keys().isdisjoint(ids)):
+        if _holds_any(chunk, ids):
             lines = chunk.lines()
             for block in _blocks(lines):
                 if block.fact.id in ids and block.fact == document.facts_by_id[block.fact.id]:
@@ -28,9 +28,7 @@ def replace_facts(text: str, replacements: Mapping[str, str]) -> str:
     """Put a text from `fact_texts` where each fact stands. An empty one removes the fact, but not its comments."""
     page, body = frontmatter.split(text), []
     for chunk in read_chunks(page.body, page.first_body_line):
-        if chunk.facts.keys().isdisjoint(replacements.keys()) and chunk.past_facts.keys().isdisjoint(
-            replacements.keys()
-        ):
+        if not _holds_any(chunk, replacements.keys()):
             body.append(chunk.text)
             continue
         lines = chunk.lines()
@@ -57,9 +55,8 @@ def without_empty_fact_sections(text: str, *, only_past: bool = False) -> str:
     page = frontmatter.split(text)
     chunks = read_chunks(page.body, page.first_body_line)
     filled = {Part.FACTS for chunk in chunks if chunk.facts} | {Part.PAST for chunk in chunks if chunk.past_facts}
-    empty = {part for chunk in chunks for part in chunk.parts} & (
-        {Part.PAST} if only_past else {Part.FACTS, Part.PAST}
-    ) - filled
+    removable = {Part.PAST} if only_past else {Part.FACTS, Part.PAST}
+    empty = {part for chunk in chunks for part in chunk.parts if part in removable} - filled
     if not empty:
         return text
     kept: list[Line] = []
@@ -74,6 +71,10 @@ def without_empty_fact_sections(text: str, *, only_past: bool = False) -> str:
 
 def is_fact_heading(line: str) -> bool:
     return any(found.heading and found.part in (Part.FACTS, Part.PAST) for found in scan(line))
+
+
+def _holds_any(chunk: Chunk, ids: Collection[str]) -> bool:
+    return not (chunk.facts.keys().isdisjoint(ids) and chunk.past_facts.keys().isdisjoint(ids))
 
 
 def _blocks(lines: list[Line]) -> list[FactBlock]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from django.db.models import Q, Subquery
 
@@ -56,7 +57,8 @@ def _texts_before(changes: Sequence[Change]) -> Iterable[tuple[int, str]]:
         yield from _replay(steps[identity], sorted(numbers, reverse=True))
 
 
-def _replay(steps: list[list], stops: list[int]) -> Iterator[tuple[int, str]]:  # type: ignore[type-arg]
+def _replay(steps: list[list[Any]], stops: list[int]) -> Iterator[tuple[int, str]]:
+    """The text before each change in `stops`, which has the highest number first."""
     text = Text()
     for number, delta, snapshot in steps:
         while stops[-1] <= number:

@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import Invalid
 from contexts import grammar
-from contexts.core.access import Access, Tier
+from contexts.core.access import PROFILE, Access, Tier
 from contexts.core.names import clean_name
 from contexts.core.results import Internal, Listing, Result, Seen
 from contexts.core.vector import Vector
@@ -12,8 +12,6 @@ from contexts.kinds.pages.names import page_id
 from contexts.kinds.pages.selectors.pages import list_pages
 from contexts.kinds.pages.visibility import require_page, shown_to, tags_shown, visible_pages
 from contexts.search.selectors import SearchResults, search
-
-DEFAULT_SOURCE = "profile"
 
 
 class SectionSummary(Result):
@@ -78,7 +76,7 @@ def resolve_section(access: Access, slug: str) -> str:
     source, slash, name = slug.partition("/")
     if slash:
         return page_id(source, name)
-    default = page_id(DEFAULT_SOURCE, slug)
+    default = page_id(PROFILE, slug)
     matches = sorted(visible_pages(access).filter(slug=clean_name(slug)).values_list("public_id", flat=True))
     if not matches or default in matches:
         return default
