@@ -13,7 +13,7 @@ class PagesConfig(AppConfig):
         from contexts.kinds.pages.authorship import record_facts
         from contexts.kinds.pages.kind import PAGE, recompute_expiries
         from contexts.kinds.pages.models import Fact, FactVersion, Link, Page, TimelineEntry
-        from contexts.kinds.pages.selectors.moved_facts import require_facts_in_place
+        from contexts.kinds.pages.moved_facts import require_facts_in_place
 
         register(PAGE)
         time_zone_changed.connect(recompute_expiries)
