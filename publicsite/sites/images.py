@@ -4,7 +4,7 @@ import posixpath
 
 from accounts.errors import Refusal
 from contexts.kinds.files.detection import detect
-from contexts.kinds.files.images import read_image
+from contexts.kinds.files.images import BrokenImage, read_image
 
 _PHOTO_SUFFIXES = {
     ".jpg",
@@ -30,6 +30,6 @@ def without_metadata(data: bytes) -> bytes | None:
     """None if the image is damaged, or in a format that we cannot strip."""
     try:
         format = detect(data)
-    except Refusal:
+        return read_image(data, format).bare if format.is_image else None
+    except (Refusal, BrokenImage):
         return None
-    return read_image(data, format).bare if format.is_image else None
