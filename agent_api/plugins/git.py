@@ -1,5 +1,6 @@
 """Serves files as a read-only repository over git's smart HTTP protocol, which all three clients accept."""
 
+import re
 import stat
 from collections.abc import Mapping
 from io import BytesIO
@@ -15,6 +16,7 @@ from dulwich.server import BackendRepo, DictBackend, UploadPackHandler
 SERVICE = "git-upload-pack"
 
 _BRANCH = Ref(b"refs/heads/main")
+_SHALLOW_LINE = re.compile(rb"003[45]shallow [0-9a-f]{40}\n?")
 
 
 def repository_of(files: Mapping[str, str]) -> MemoryRepo:
@@ -40,7 +42,8 @@ def advertise_refs(repository: MemoryRepo) -> bytes:
 
 
 def upload_pack(repository: MemoryRepo, request: bytes) -> bytes:
-    return _serve(repository, request, advertise=False)
+    # dulwich refuses a plain fetch from a shallow clone. With no history to cut, the clone's depth does not matter.
+    return _serve(repository, _SHALLOW_LINE.sub(b"", request), advertise=False)
 
 
 def _serve(repository: MemoryRepo, request: bytes, *, advertise: bool) -> bytes:

@@ -31,6 +31,17 @@ def test_git_clones_each_plugin_and_only_one_form_sends_prompts(live, tmp_path, 
     assert live.url in next(folder.rglob("SKILL.md")).read_text()
 
 
+@pytest.mark.parametrize("cloned", [[], ["--depth=1"]], ids=["whole", "shallow"])
+@pytest.mark.parametrize("fetched", [[], ["--depth=1"]], ids=["whole", "shallow"])
+def test_a_clone_of_a_commit_that_the_site_no_longer_has_can_fetch_the_new_one(live, tmp_path, cloned, fetched):
+    folder = tmp_path / "clone"
+    run("git", "clone", *cloned, f"{live.url}/plugins/gemini-with-prompts.git", folder, cwd=tmp_path)
+
+    run("git", "fetch", *fetched, f"{live.url}/plugins/gemini.git", "HEAD", cwd=folder)
+
+    assert "BeforeAgent" not in run("git", "show", "FETCH_HEAD:hooks/hooks.json", cwd=folder).stdout
+
+
 @pytest.mark.parametrize("body", [b"", b"junk", b"0009done\n", b"0032want " + b"0" * 40 + b"\n0000", b"0008want"])
 def test_a_malformed_fetch_is_no_server_error(client, body):
     assert client.post("/plugins/codex.git/git-upload-pack", body, "application/octet-stream").status_code in (200, 400)
