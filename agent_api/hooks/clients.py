@@ -18,6 +18,10 @@ class Client:
     # The values of a start event's `source` for which the client throws the reply away.
     drops_reply_after: Collection[str] = ()
 
+    @property
+    def path(self) -> str:
+        return f"/hooks/{self.slug}"
+
 
 CLAUDE_CODE = Client("claude-code", "UserPromptSubmit")
 CODEX = Client("codex", "UserPromptSubmit")

@@ -73,7 +73,7 @@ def _hooks(
 ) -> Files:
     """`root` is how the client spells the plugin's folder, and `variable` is where it puts the key."""
     script = _SCRIPT.read_text(encoding="utf-8")
-    script = script.replace("@URL@", shlex.quote(absolute(f"/hooks/{client.slug}"))).replace("@KEY@", f"${variable}")
+    script = script.replace("@URL@", shlex.quote(absolute(client.path))).replace("@KEY@", f"${variable}")
     # A hook that fails can block the prompt, so not even a missing script may fail.
     hook = {"type": "command", "command": f'sh "{root}/hooks/hook.sh" || true', "timeout": timeout}
     hooks = {event: [{"hooks": [hook]}] for event in events}

@@ -2,48 +2,48 @@
 
 import asyncio
 import json
+import re
+import sys
 from contextlib import suppress
 from functools import partial
-from io import BytesIO
 from tempfile import SpooledTemporaryFile
 from weakref import WeakValueDictionary
 
 from django.conf import settings
-from django.core.handlers.asgi import ASGIRequest
-from django.template.loader import render_to_string
-from django.utils import translation
-from django.utils.translation import gettext as _
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from accounts.errors import RateLimited, Refusal
+from accounts.errors import Refusal
 from agent_api import API_ROOT
-from agent_api.table import OPERATIONS
+from agent_api.hooks.clients import CLIENTS
+from agent_api.table import OPERATIONS, PUBLIC_OPERATIONS
 from mcp_gateway.endpoint import MCP_PATH
+from oneself_site.fair_share import refusals
 from oneself_site.fair_share.bodies import SILENCE_SECONDS, SMALL_BYTES, Body, has_body
 from oneself_site.fair_share.callers import ANONYMOUS, share_name
 from oneself_site.fair_share.turns import NoTurn, Queue
 
 # With the 8 seconds that it may then wait for a service that hangs, a call is answered or refused within 15.
 WAIT_SECONDS = 6
-RETRY_AFTER_SECONDS = 2
 # The large bodies that one share may be sending or have waiting, counted in requests of the largest size.
 LARGE_REQUESTS = 4
 PROBES = {"/healthz", "/readyz", "/metrics"}
 
 _READ_METHODS = {"GET", "HEAD", "OPTIONS"}
 _READS = {name for name, operation in OPERATIONS.items() if operation.read_only}
-_POSTED_READS = tuple(
-    API_ROOT + route.path for name in _READS for route in OPERATIONS[name].routes if route.method == "POST"
-)
+_POSTED_READS = {
+    *(API_ROOT + route.path for name in _READS for route in OPERATIONS[name].routes if route.method == "POST"),
+    *(f"{API_ROOT}/public{route.path}" for operation in PUBLIC_OPERATIONS for route in operation.routes),
+    *(client.path for client in CLIENTS),
+}
+_HANDLE = re.compile(r"^/u/[^/]+")
 
 
 class Share:
     """What one share holds in this process."""
 
     def __init__(self, name: str) -> None:
-        self.reads = Queue(f"{name}:reads", at_once=settings.ONESELF_ACCOUNT_READS)
+        self.reads = Queue(f"{name}:reads", at_once=settings.ONESELF_ACCOUNT_READS or sys.maxsize)
         # An account's writes take one lock, so a second would only hold a thread while it waited.
         self.writes = self.reads if name.startswith(ANONYMOUS) else Queue(f"{name}:writes", at_once=1)
         # The bytes that each open request has reserved.
@@ -51,7 +51,7 @@ class Share:
 
     def reserve(self, body: Body, size: int) -> None:
         self._requests[body] = min(size, settings.ONESELF_REQUEST_BYTES) if size > SMALL_BYTES else 0
-        if len(self._requests) > settings.ONESELF_ACCOUNT_REQUESTS:
+        if len(self._requests) > (settings.ONESELF_ACCOUNT_REQUESTS or sys.maxsize):
             raise NoTurn
         if self._requests[body] and sum(self._requests.values()) > LARGE_REQUESTS * settings.ONESELF_REQUEST_BYTES:
             raise NoTurn
@@ -74,9 +74,9 @@ class FairShare:
             with suppress(ClientDisconnect):
                 await self._serve_in_turn(request, send)
         except NoTurn:
-            await _too_many(request)(scope, receive, send)
+            await refusals.too_many(request)(scope, receive, send)
         except Refusal as refusal:
-            await JSONResponse(refusal.as_json(), refusal.status, refusal.headers)(scope, receive, send)
+            await refusals.response_to(request, refusal)(scope, receive, send)
 
     async def _serve_in_turn(self, request: Request, send: Send) -> None:
         name = await share_name(request)
@@ -128,26 +128,9 @@ def _is_read(request: Request, body: Body) -> bool:
     if body.size > SMALL_BYTES:
         return False
     if not MCP_PATH.fullmatch(path):
-        return request.method in _READ_METHODS or path.rstrip("/").endswith(_POSTED_READS)
+        return request.method in _READ_METHODS or _HANDLE.sub("", path).rstrip("/") in _POSTED_READS
     try:
         message = json.loads(body.peek())
         return bool(message["method"] != "tools/call" or message["params"]["name"] in _READS)
     except (ValueError, LookupError, TypeError, RecursionError):
         return False
-
-
-def _too_many(request: Request) -> Response:
-    is_browser = "text/html" in request.headers.get("accept", "")
-    with translation.override(_language_of(request) if is_browser else settings.LANGUAGE_CODE):
-        refusal = RateLimited(
-            _("Too many requests at once. Nothing was done with this one: send it again in a few seconds."),
-            retry_after=RETRY_AFTER_SECONDS,
-        )
-        if is_browser:
-            page = render_to_string("429.html", {"message": refusal.message})
-            return HTMLResponse(page, refusal.status, refusal.headers)
-    return JSONResponse(refusal.as_json(), refusal.status, refusal.headers)
-
-
-def _language_of(request: Request) -> str:
-    return translation.get_language_from_request(ASGIRequest(request.scope, BytesIO()))

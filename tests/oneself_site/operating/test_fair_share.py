@@ -1,17 +1,20 @@
 import asyncio
+import io
 import json
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, contextmanager
+from contextlib import AsyncExitStack, ExitStack, contextmanager
 from itertools import islice
 from urllib.parse import urlsplit
 
 import httpx2
 import pytest
+from starlette.requests import Request
 
 from accounts import prepared, redis_client
-from oneself_site.fair_share import turns
+from oneself_site.fair_share import middleware, turns
+from oneself_site.fair_share.bodies import Body
 from tests.agents import McpAgent, RestAgent, grant_key
 from tests.oneself_site.operating.test_deadlines import account_locked
 
@@ -72,6 +75,48 @@ def test_an_agent_reads_while_its_own_write_waits(services, http, owner, protoco
     assert write.result()[0]["status"] == "saved"
 
 
+def test_a_hook_does_not_wait_for_a_write(services, http, owner):
+    key = grant_key(owner, "*:write")[1]
+    with ThreadPoolExecutor(1) as thread, account_locked(services, owner):
+        write = thread.submit(remember, RestAgent, http, key, 1)
+        while not waiting_for_locks():
+            time.sleep(0.02)
+
+        hook = http.post("/hooks/codex", json={"hook_event_name": "SessionStart"}, headers={"X-Api-Key": key})
+
+    assert (hook.status_code, write.result()[0].get("status")) == (200, "saved")
+
+
+@pytest.mark.parametrize(
+    ("path", "is_read"),
+    [
+        ("/u/ada/pcp/v1/public/search", True),
+        ("/u/ada/hooks/gemini/", True),
+        ("/pcp/v1/recall", True),
+        ("/pcp/v1/facts", False),
+        ("/pcp/v1/facts/hooks/gemini", False),
+    ],
+)
+def test_a_post_counts_as_a_read_only_if_it_is_one(path, is_read):
+    request = Request({"type": "http", "method": "POST", "path": path})
+
+    assert middleware._is_read(request, Body(io.BytesIO())) is is_read
+
+
+def test_a_limit_of_0_is_off(services, settings):
+    settings.ONESELF_ACCOUNT_READS = settings.ONESELF_ACCOUNT_REQUESTS = 0
+    share = middleware.Share("unlimited")
+    share.reserve(Body(io.BytesIO()), 0)
+
+    async def read_five_at_once():
+        async with AsyncExitStack() as stack:
+            for _read in range(5):
+                await stack.enter_async_context(share.reads.turn(wait_seconds=5))
+        await turns._ask_redis(lambda redis: redis.aclose())
+
+    asyncio.run(read_five_at_once())
+
+
 @contextmanager
 def unfinished_upload(server, key):
     """The server asks for the body, with 100 Continue, only once it has made room for it."""
@@ -102,6 +147,13 @@ def test_a_browser_is_refused_with_a_page(server, http, owner):
 
     assert refused.status_code == 429
     assert "<p>Too many requests at once." in refused.text
+
+
+def test_a_browser_that_uploads_too_much_gets_a_page(http):
+    refused = http.post("/app/files/", content=b"x" * (REQUEST_BYTES + 1), headers={"Accept": "text/html"})
+
+    assert refused.status_code == 413
+    assert "<p>That is too large to upload." in refused.text
 
 
 def test_processes_share_one_queue_and_a_dead_one_loses_its_place(services, monkeypatch):
