@@ -2,7 +2,6 @@
 
 import time
 
-import redis
 from django.core.cache import cache as database_cache
 from django.utils.translation import gettext as _
 
@@ -12,19 +11,14 @@ from accounts.errors import RateLimited
 
 def count_call(key: str, *, limit: int, seconds: int = 60) -> None:
     """Count in Redis, and refuse past `limit`. A limit of 0 is off, and so is any while Redis is down."""
-    if not limit or redis_client.breaker.is_open:
+    if not limit:
         return
     window = _window(key, seconds)
-    try:
-        count = redis_client.client().incr(window)
-        if count == 1:
-            redis_client.client().expire(window, seconds)
-    except redis.TimeoutError:
-        redis_client.breaker.trip()
-        return
-    except redis.RedisError:
-        return
-    _refuse_past(count, limit, seconds)
+    count = redis_client.ask(lambda redis: redis.incr(window)) or 0
+    if count == 1:
+        redis_client.ask(lambda redis: redis.expire(window, seconds))
+    if count > limit:
+        raise _too_many(limit, seconds)
 
 
 def count_attempt(key: str, *, limit: int, seconds: int) -> None:
@@ -39,18 +33,17 @@ def count_attempt(key: str, *, limit: int, seconds: int) -> None:
     slots = [f"{window}:{number}" for number in range(limit)]
     taken = database_cache.get_many(slots)
     if not any(database_cache.add(slot, True, seconds) for slot in slots if slot not in taken):
-        _refuse_past(limit + 1, limit, seconds)
+        raise _too_many(limit, seconds)
 
 
 def _window(key: str, seconds: int) -> str:
     return f"limit:{key}:{int(time.time()) // seconds}"
 
 
-def _refuse_past(count: int, limit: int, seconds: int) -> None:
-    if count > limit:
-        wait = seconds - int(time.time()) % seconds
-        raise RateLimited(
-            _("The limit is %(limit)s requests in %(seconds)s seconds. Try again in %(wait)s seconds.")
-            % {"limit": limit, "seconds": seconds, "wait": wait},
-            retry_after=wait,
-        )
+def _too_many(limit: int, seconds: int) -> RateLimited:
+    wait = seconds - int(time.time()) % seconds
+    return RateLimited(
+        _("The limit is %(limit)s requests in %(seconds)s seconds. Try again in %(wait)s seconds.")
+        % {"limit": limit, "seconds": seconds, "wait": wait},
+        retry_after=wait,
+    )

@@ -1,6 +1,8 @@
 """Redis as requests use it. They go on without it, so they give up quickly."""
 
+from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import redis
 from django.conf import settings
@@ -12,6 +14,18 @@ from accounts.deadlines import CircuitBreaker
 TIMEOUT_SECONDS = 0.25
 
 breaker = CircuitBreaker(seconds=3)
+
+
+def ask(command: Callable[[redis.Redis], Any]) -> Any:
+    """The command's answer, or None if Redis gave none."""
+    if breaker.is_open:
+        return None
+    try:
+        return command(client())
+    except redis.RedisError as error:
+        if isinstance(error, redis.TimeoutError):
+            breaker.trip()
+        return None
 
 
 def client() -> redis.Redis:

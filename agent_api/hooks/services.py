@@ -10,7 +10,7 @@ from agent_api.hooks.sessions import Session
 from agent_api.invoke import run
 from agent_api.operation import Operation
 from agent_api.table import OPERATIONS
-from contexts.core.access import Access
+from contexts.core.access import PROFILE, Access, Level
 from contexts.core.tokens import count_tokens
 from contexts.features.briefing.prompts import RelevantFacts, relevant_facts
 from contexts.features.briefing.selectors import Briefing
@@ -35,7 +35,7 @@ def context_for(access: Access, client: Client, event: Event) -> str:
 def _start(access: Access, client: Client, session: Session, *, source: str | None) -> str:
     if source == "resume" and client.keeps_context_on_resume and session.sent_ids():
         return ""
-    advice = _when_to_write(access)
+    advice = _when_to_write(access) if OPERATIONS["remember"].permits(access) else ""
     room = MAX_REPLY_BYTES - len(advice.encode())
     budget = (room - len(EMPTY_FRAME)) // BYTES_PER_TOKEN
     briefing = cast(Briefing, run(access, OPERATIONS["who_am_i"], {"budget_tokens": budget}))
@@ -46,12 +46,15 @@ def _start(access: Access, client: Client, session: Session, *, source: str | No
 
 
 def _when_to_write(access: Access) -> str:
-    if not OPERATIONS["remember"].permits(access):
-        return ""
     project = json.dumps(access.project, ensure_ascii=False)
-    in_project = f" Give project: {project} if it holds only in this project." if access.project else ""
+    if access.project_facts and access.rule(PROFILE).level == Level.READ:
+        if not access.project:
+            return ""
+        about, how = " about this project", f" Give project: {project}."
+    else:
+        about, how = "", f" Give project: {project} if it holds only in this project." if access.project else ""
     return (
-        f"\nWhen the person tells you a lasting fact or preference, keep it with OneSelf's remember tool.{in_project}"
+        f"\nWhen the person tells you a lasting fact or preference{about}, keep it with OneSelf's remember tool.{how}"
         "\nWhen something above has changed or is wrong, use remember or forget. Store no guesses or secrets."
     )
 

@@ -4,11 +4,8 @@ They are kept in Redis. While it is down, hooks still answer, and may repeat an 
 """
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from datetime import timedelta
 from typing import Any
-
-from redis import RedisError
 
 from accounts import redis_client
 from contexts.core.access import Access
@@ -36,7 +33,4 @@ class Session:
 
     def _send(self, commands: Callable[[Any], Any]) -> Any:
         """The result of the first command, or None without a session id or without Redis."""
-        if self.key and not redis_client.breaker.is_open:
-            with suppress(RedisError):
-                return commands(redis_client.client().pipeline()).execute()[0]
-        return None
+        return redis_client.ask(lambda redis: commands(redis.pipeline()).execute()[0]) if self.key else None

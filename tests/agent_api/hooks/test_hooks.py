@@ -1,8 +1,11 @@
 import logging
 import re
+import socket
 
 import pytest
 
+from accounts import redis_client
+from accounts.deadlines import CircuitBreaker
 from accounts.tenancy import owner_scope
 from agent_api.hooks.clients import CLAUDE_CODE, CLIENTS, CODEX, GEMINI
 from contexts.core.tokens import count_tokens
@@ -59,6 +62,15 @@ def test_a_start_gets_the_briefing_within_the_grant_and_leaves_a_receipt(client,
 
 def test_a_reader_is_not_told_to_write(client, owner):
     assert "remember tool" not in Conversation(client, grant_key(owner, "profile:read")[1]).start()
+
+
+def test_an_agent_that_keeps_only_project_facts_is_told_to_remember_only_those(client, owner):
+    key = grant_key(owner, "profile:read", "choices:write", project_facts=True)[1]
+
+    advice = Conversation(client, key, **{"OneSelf-Project": "engine"}).start().splitlines()[-2]
+
+    assert ("about this project" in advice, 'project: "engine"' in advice) == (True, True)
+    assert "remember tool" not in Conversation(client, key).start()
 
 
 @pytest.mark.parametrize("line", ["Likes number {} very much indeed", "非常喜欢第 {} 号的花", "<b><b><b><b><b><b>{}"])
@@ -163,6 +175,17 @@ def test_hooks_answer_without_redis(client, key, me, settings, tmp_path):
     conversation = Conversation(client, key)
 
     assert (SISTER in conversation.start(), SISTER in conversation.prompt(ABOUT_HER)) == (True, True)
+
+
+def test_hooks_wait_only_once_for_a_redis_that_hangs(client, key, settings, monkeypatch):
+    monkeypatch.setattr(redis_client, "breaker", CircuitBreaker(seconds=60))
+    settings.ONESELF_CALLS_PER_MINUTE = 0
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        settings.REDIS_URL = f"redis://127.0.0.1:{silent.getsockname()[1]}"
+
+        assert Conversation(client, key).start()
+
+    assert redis_client.breaker.is_open
 
 
 def test_a_bad_request_is_refused_and_another_event_gets_nothing(signed_in, key):
