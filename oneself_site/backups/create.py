@@ -13,11 +13,12 @@ from django.utils import timezone
 
 from oneself_site.backups import archive, database
 from oneself_site.backups.archive import BackupError, Manifest
-from oneself_site.backups.storage import open_if_present, stored_names
+from oneself_site.backups.storage import open_if_present, require_outside_storage, stored_names
 
 
 def take_backup(path: Path) -> Manifest:
     """Writes a temporary file, and renames it to `path` only after its checksums have been verified."""
+    require_outside_storage(path)
     if path.exists():
         raise BackupError(f"{path} already exists. Choose another name.")
     if not MigrationRecorder(connection).has_table():

@@ -1,7 +1,8 @@
 """Replaces the instance's database and stored files with those of a backup."""
 
 import zipfile
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from botocore.exceptions import BotoCoreError, ClientError
@@ -16,10 +17,11 @@ from accounts.models import User
 from contexts.features.vault.services.check import rewrite_vault
 from oneself_site.backups import archive, database
 from oneself_site.backups.archive import BackupError, Manifest
-from oneself_site.backups.storage import stored_names
+from oneself_site.backups.storage import require_outside_storage, stored_names
 
 
 def restore_backup(path: Path, *, replace: bool = False) -> Manifest:
+    require_outside_storage(path)
     with archive.verified(path) as (source, manifest):
         _refuse_if_newer(manifest)
         if not replace:
@@ -29,14 +31,16 @@ def restore_backup(path: Path, *, replace: bool = False) -> Manifest:
         # No existing file is overwritten or deleted until the database has committed.
         with source.open(archive.DATABASE) as dump, database.replaced(dump, rows=manifest.rows, url=url):
             _store_all_or_none(source, new - old)
-        for name in new & old:
-            _store(source, name)
-    for name in old - new:
-        default_storage.delete(name)
-    call_command("migrate", interactive=False, verbosity=0)
-    # The vaults were not copied at the same instant as the database, so they may not match it.
-    for owner_id in User.objects.values_list("pk", flat=True):
-        rewrite_vault(owner_id)
+        with _after_the_load("replacing the stored files"):
+            for name in new & old:
+                _store(source, name)
+            for name in old - new:
+                default_storage.delete(name)
+    with _after_the_load("upgrading it to this version"):
+        call_command("migrate", interactive=False, verbosity=0)
+        # The vaults were not copied at the same instant as the database, so they may not match it.
+        for owner_id in User.objects.values_list("pk", flat=True):
+            rewrite_vault(owner_id)
     return manifest
 
 
@@ -50,6 +54,19 @@ def trial_restore(path: Path) -> Manifest:
             database.replaced(dump, rows=manifest.rows, url=url),
         ):
             return manifest
+
+
+@contextmanager
+def _after_the_load(step: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # Only the first line, because PostgreSQL's detail would quote a row.
+        reason = f"{type(error).__name__}: {error}".splitlines()[0]
+        raise BackupError(
+            f"The database now holds the backup, and any old data is gone, but {step} failed:\n{reason}\n"
+            "The backup is intact. Mend the cause, and restore it again with --replace."
+        ) from error
 
 
 def _store_all_or_none(source: zipfile.ZipFile, names: set[str]) -> None:

@@ -28,10 +28,12 @@ from oneself_site.local.binaries import ensure_binaries
 from oneself_site.local.postgres import SUPERUSER
 from tests.cast import make_user
 from tests.support.operating import oneself
+from tests.support.services import CHECKOUT
 
 pytestmark = pytest.mark.usefixtures("db")
 
 PAGES = "/pcp/v1/pages/profile"
+RELEASE_0_1 = CHECKOUT / "tests/compatibility/frozen/0.1.0"
 
 
 def text_of(number):
@@ -245,3 +247,29 @@ def test_a_file_that_cannot_be_stored_leaves_the_old_files_alone(taken, empty_in
 
     assert "old data is unchanged" in oneself("restore", backup, "--replace", **empty_instance).stderr
     assert {path.name: path.read_text() for path in storage.iterdir()} == {"kept": "old", "z": "old"}
+
+
+def test_a_failure_after_the_load_says_that_the_old_data_is_gone_and_can_be_retried(empty_instance):
+    with psycopg.connect(empty_instance["DATABASE_URL"], autocommit=True) as target:
+        # A backup of 0.1.0 lacks this table, so a migration makes it, and finds its name taken.
+        target.execute("CREATE VIEW pages_factversion AS SELECT 1")
+        failed = oneself("restore", RELEASE_0_1 / "backup.zip", "--replace", **empty_instance)
+        target.execute("DROP VIEW pages_factversion")
+
+    assert (failed.returncode, "Traceback" in failed.stderr) == (1, False)
+    assert all(words in failed.stderr for words in ("old data is gone", "already exists", "--replace"))
+    assert oneself("restore", RELEASE_0_1 / "backup.zip", "--replace", **empty_instance).returncode == 0
+
+
+def test_a_backup_is_never_written_to_the_storage_or_restored_from_it(folder_storage):
+    # The folder does not exist, so that without the check a backup fails rather than fills the disk.
+    for command in ("backup", "restore"):
+        with pytest.raises(CommandError, match="inside the storage folder"):
+            call_command(command, Path(folder_storage, "absent", "backup.zip"))
+
+
+def test_a_stored_file_that_cannot_be_read_is_not_blamed_on_the_backups_folder(folder_storage, tmp_path_factory):
+    loop = Path(default_storage.path(default_storage.save("any", io.BytesIO()))).with_name("loop")
+    loop.symlink_to(loop)
+    with pytest.raises(CommandError, match=r"Cannot read .*loop"):
+        call_command("backup", tmp_path_factory.mktemp("backups") / "new.zip")
