@@ -93,6 +93,16 @@ def test_a_restore_runs_as_the_owner_of_the_backup(folder):
     assert f"--user {backup.stat().st_uid}:{backup.stat().st_gid} --volume {backup}:/backup.zip:ro" in calls
 
 
+def test_a_restore_starts_the_database_and_only_a_real_one_stops_the_site(folder):
+    backup = folder / "backup.zip"
+    backup.touch()
+    calls = deploy(folder, arguments=["restore", backup, "--replace"])[1]
+    assert calls.index("postgres s3") < calls.index("stop web") < calls.index("migrate restore")
+    for option in ("--check", "--trial"):
+        calls = deploy(folder, arguments=["restore", backup, option])[1]
+        assert (f"restore /backup.zip {option}" in calls, "stop" in calls) == (True, False)
+
+
 def test_only_containers_that_hold_the_storage_key_share_a_network_with_the_store():
     services = yaml.safe_load((CHECKOUT / "docker/compose.yaml").read_text())["services"]
     networks = set(services.pop("s3")["networks"])
