@@ -4,14 +4,15 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
-from django.db import OperationalError
+from django.db import ProgrammingError
 
 from accounts.errors import Refusal
 from accounts.models import User
+from oneself_site.monitoring.probes import unapplied_migrations
 
 
 class OperatorCommand(BaseCommand):
-    """Turns refusals, and an instance that is not running, into plain messages."""
+    """Turns refusals, and a database that is not migrated, into plain messages."""
 
     requires_system_checks = ()
 
@@ -22,11 +23,10 @@ class OperatorCommand(BaseCommand):
             raise CommandError(refusal.message) from refusal
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from error
-        except OperationalError as error:
-            raise CommandError(
-                "The database does not answer. Start `oneself up`, or set ONESELF_DATA_DIR or DATABASE_URL to "
-                "those of the running instance."
-            ) from error
+        except ProgrammingError as error:
+            if unapplied_migrations():
+                raise CommandError("The database is behind this version. Run `oneself migrate`.") from error
+            raise
 
 
 def user_named(handle: str) -> User:

@@ -6,6 +6,7 @@ from django.core.management import call_command
 from django.core.management.base import CommandError
 
 from accounts.errors import Conflict, Invalid
+from accounts.models import User
 from contexts.features.vault.services.rebuild import rebuild, stored_accounts
 from oneself_site.management.operator import OperatorCommand
 
@@ -24,6 +25,9 @@ class Command(OperatorCommand):
         call_command("migrate", verbosity=0)
         wanted = {handle.lower() for handle in handles}
         folders = [folder for folder in stored_accounts() if not wanted or PurePosixPath(folder).stem in wanted]
+        unstored = wanted - {PurePosixPath(folder).stem for folder in folders}
+        if unknown := unstored.difference(User.objects.filter(handle__in=unstored).values_list("handle", flat=True)):
+            raise CommandError(f"Storage has no account “{min(unknown)}”. Check the handle and ONESELF_STORAGE_URL.")
         done = failed = 0
         for folder in folders:
             try:
