@@ -37,6 +37,7 @@ def use_form_token(request: HttpRequest, state: object = None) -> None:
     """
     token = request.POST.get(FIELD)
     if not token:
+        # A page of 0.1.0, or a script written for one. The token guards only against slips; forgery is CSRF's job.
         return
     if not cache.add(f"form:{request.user.pk}:{_digest(token)}", True, REMEMBERED_SECONDS):
         raise AlreadySent(_("That form was sent already, so nothing more was done."))

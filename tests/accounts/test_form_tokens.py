@@ -33,3 +33,10 @@ def test_a_write_that_fails_leaves_the_token_unused(sent):
     for _ in range(2):
         with pytest.raises(Invalid):
             fail()
+
+
+def test_a_form_without_a_token_is_not_checked(rf, owner, django_assert_num_queries):
+    request = rf.post("/")
+    request.user = owner
+    with django_assert_num_queries(0):
+        use_form_token(request, {"tier": "public"})
