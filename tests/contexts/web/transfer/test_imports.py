@@ -242,3 +242,14 @@ def test_a_tier_in_an_obsidian_vault_needs_the_owners_word(signed_in, owner, upl
 
     tiers = {page["slug"]: page["visibility"] for page in as_owner(owner).list_pages()["pages"]}
     assert tiers == {"a": "private", "b": "public"}
+
+
+def test_a_preview_with_nothing_new_still_says_that_the_encoding_was_a_guess(signed_in, owner, upload, run_jobs):
+    text = "- 住在成都，喜欢火锅\n- 不吃香菜\n- 养了两只猫\n"
+    first = upload({"a.txt": text.encode()})
+    signed_in.post(f"{first}review/", {"confirm": ""})
+    run_jobs(owner, queue="bulk")
+
+    preview = signed_in.get(upload({"a.txt": text.encode("gbk")})).text
+
+    assert ("nothing new to import" in preview, "which is a guess: a.txt" in preview) == (True, True)
