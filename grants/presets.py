@@ -11,6 +11,9 @@ from contexts.core.access import EVERY_SOURCE, Level, Rule, Tier
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
+# The source for facts that the owner hides from every agent.
+ONLY_ME = "only-me"
+
 PRESET_FLAGS = ("file_sensitive", "project_facts")
 
 
@@ -67,7 +70,7 @@ PRESETS = {
     "everything": Preset(
         _("Everything"),
         _("Reads and updates every source, your health, your finances and any that you add later included."),
-        {EVERY_SOURCE: Rule(Level.WRITE)},
+        {EVERY_SOURCE: Rule(Level.WRITE), ONLY_ME: Rule(Level.NONE)},
         file_sensitive=True,
     ),
 }

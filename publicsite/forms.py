@@ -18,12 +18,12 @@ class ProfileForm(forms.ModelForm):  # type: ignore[type-arg]
 class ShareForm(forms.Form):
     label = forms.CharField(label=_("Who is it for?"), max_length=100, help_text=_("Only you see this."))
     tier = forms.TypedChoiceField(
-        label=_("Tier"),
+        label=_("Kind of reader"),
         choices=[(tier.slug, tier.label) for tier in SHARED_TIERS],
         coerce=Tier.named,
         help_text=_("A friend also sees all that a recruiter does. Private items are never shared."),
     )
-    sources = forms.MultipleChoiceField(label=_("Sources"), widget=forms.CheckboxSelectMultiple)
+    sources = forms.MultipleChoiceField(label=_("Sources that they can read"), widget=forms.CheckboxSelectMultiple)
     days = forms.TypedChoiceField(
         label=_("The link ends"),
         choices=[

@@ -30,7 +30,7 @@ class BaseSignupForm(allauth_forms.BaseSignupForm):
         super().__init__(*args, **kwargs)
         handle = self.fields["username"]
         handle.label = _("Handle")
-        handle.help_text = _("The name in your addresses, such as /u/ada/mcp. It cannot be changed later.")
+        handle.help_text = _("A short name for your web address, such as ada. It cannot be changed later.")
         handle.widget.attrs |= {"autocapitalize": "none", "spellcheck": "false", "autofocus": True}
         # Someone who starts again, to correct their address, keeps their handle and needs no second invitation.
         earlier = unconfirmed.made_in_browser(context.request).first()

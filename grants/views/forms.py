@@ -16,13 +16,11 @@ from accounts.errors import Invalid
 from contexts.core.access import EVERY_SOURCE, Access, Level, Rule, Tier
 from contexts.core.arguments import require_line
 from grants.models import Grant
-from grants.presets import DEFAULT_PRESET, PRESET_FLAGS, PRESETS, Preset
+from grants.presets import DEFAULT_PRESET, ONLY_ME, PRESET_FLAGS, PRESETS
 from grants.services import Terms
 
 CUSTOM = "custom"
 KEEP = "keep"
-# The source for facts that the owner hides from every agent. No preset opens it.
-ONLY_ME = "only-me"
 
 _NO_ACCESS = Rule(Level.NONE)
 _LIFETIMES = {1: _("After a day"), 7: _("After a week"), 30: _("After 30 days"), 365: _("After a year")}
@@ -83,14 +81,14 @@ class TermsForm(forms.Form):
         self.purposes = dict(access.sources().values_list("name", "purpose"))
         named = [name for name in (like.rules if like else ()) if name != EVERY_SOURCE]
         self.sources = [*dict.fromkeys([*self.purposes, *named]), EVERY_SOURCE]
-        self.shown = self._rules_by_row(like.access.rules) if like else self._rules_of(PRESETS[preset])
+        self.shown = self._rules_by_row(like.access.rules if like else PRESETS[preset].rules)
         self.current_expiry = like.expires_at if like and editing else None
         self.fields["label"].required = not label
         self.shown_flags = {name: getattr(like or PRESETS[preset], name) for name in PRESET_FLAGS}
         same = (
             name
             for name, preset in PRESETS.items()
-            if self._rules_of(preset) == self.shown and preset.flags == self.shown_flags
+            if self._rules_by_row(preset.rules) == self.shown and preset.flags == self.shown_flags
         )
         self.initial.update(self.shown_flags, preset=next(same, CUSTOM))
         self._add_rule_fields()
@@ -110,7 +108,7 @@ class TermsForm(forms.Form):
     def presets(self) -> Iterator[dict[str, Any]]:
         for name, preset in PRESETS.items():
             values = {flag: str(is_on) for flag, is_on in preset.flags.items()}
-            for source, rule in self._rules_of(preset).items():
+            for source, rule in self._rules_by_row(preset.rules).items():
                 values |= {f"level:{source}": rule.level.slug, f"tier:{source}": rule.tier.slug}
             yield {"name": name, "title": preset.title, "meaning": preset.meaning, "values": json.dumps(values)}
 
@@ -156,9 +154,6 @@ class TermsForm(forms.Form):
             **self.flags,
         )
 
-    def _rules_of(self, preset: Preset) -> dict[str, Rule]:
-        return self._rules_by_row({**preset.rules, ONLY_ME: _NO_ACCESS})
-
     def _rules_by_row(self, rules: Mapping[str, Rule]) -> dict[str, Rule]:
         """The rule in force for each row of the table."""
         spread = {source: rules.get(source) or rules.get(EVERY_SOURCE) or _NO_ACCESS for source in self.sources}
@@ -168,7 +163,7 @@ class TermsForm(forms.Form):
         """The preset, and over it whatever was changed in the table. Without scripts, the two can differ."""
         preset = PRESETS.get(self.cleaned_data.get("preset", ""))
         chosen = {}
-        for source, rule in (self._rules_of(preset) if preset else self.shown).items():
+        for source, rule in (self._rules_by_row(preset.rules) if preset else self.shown).items():
             level, tier = self.cleaned_data.get(f"level:{source}"), self.cleaned_data.get(f"tier:{source}")
             shown = self.shown[source]
             new_level = Level.named(level) if level and level != shown.level.slug else rule.level

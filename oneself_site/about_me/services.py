@@ -4,9 +4,9 @@ from django.utils.translation import gettext as _
 
 from contexts.core.access import Access, Level, Rule, Tier
 from contexts.features.sources.services import sources_add
+from grants.presets import ONLY_ME
 from grants.selectors import agents_of
 from grants.services import Terms, change_terms
-from grants.views.forms import ONLY_ME
 from publicsite.services.fact_tiers import show_fact
 
 

@@ -27,8 +27,8 @@ from contexts.web.decorators import owner_view
 from contexts.web.last_step import undoable
 from contexts.web.pages.fact_forms import CorrectFactForm, version_of
 from contexts.web.pages.forms import posted, refusal_shown_in, source_names, warn_if_wider
+from grants.presets import ONLY_ME
 from grants.selectors import alerts_for
-from grants.views.forms import ONLY_ME
 from oneself_site.about_me.forms import AddForm, AudienceForm
 from oneself_site.about_me.sections import outline_of
 from oneself_site.about_me.selectors import fact_groups, matching_facts

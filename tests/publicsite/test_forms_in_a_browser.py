@@ -41,13 +41,13 @@ def test_a_share_link_has_the_terms_of_the_preview_on_the_page(page, owner, me, 
     public_page(me, "about", "Keeps bees", "friend")
     page.goto(NEW_LINK)
     page.get_by_label("Who is it for?").fill("Acme")
-    page.get_by_label("Tier").select_option("recruiter")
+    page.get_by_label("Kind of reader").select_option("recruiter")
     press(page, "Preview")
-    page.get_by_label("Tier").select_option("friend")
+    page.get_by_label("Kind of reader").select_option("friend")
 
     come_back(page)
     expect(page.locator("#preview")).not_to_contain_text("Keeps bees")
-    is_widened = page.get_by_label("Tier").input_value() == "friend"
+    is_widened = page.get_by_label("Kind of reader").input_value() == "friend"
     press(page, "Make this link")
 
     assert [link.access.rule("profile").tier.slug for link in links_of(owner)] == ([] if is_widened else ["recruiter"])
