@@ -3,8 +3,6 @@
 import argparse
 import asyncio
 
-import psycopg
-
 from benchmarks.harness import Agent, Instance, Owner, running_instance
 from benchmarks.report import p50, p95, print_table
 
@@ -29,9 +27,7 @@ async def fill(agent: Agent) -> None:
 
 def stored_vectors(instance: Instance, owner: Owner) -> set[tuple[int, str]]:
     """Each passage with the transaction that last wrote its vector's row."""
-    with psycopg.connect(instance.layout.database_url()) as connection:
-        connection.execute("SELECT set_config('oneself.owner', %s, true)", [str(owner.id)])
-        return set(connection.execute("SELECT passage_id, xmin::text FROM search_signature"))
+    return set(instance.query(owner, "SELECT passage_id, xmin::text FROM search_signature"))
 
 
 async def measure(instance: Instance, *, calls: int) -> None:

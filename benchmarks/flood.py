@@ -15,10 +15,8 @@ from pathlib import Path
 from typing import Any
 
 import httpx2
-from django.contrib.auth import get_user_model
-from django.test import Client
 
-from benchmarks.harness import Agent, Instance, Owner, running_instance
+from benchmarks.harness import Agent, Instance, running_instance
 from benchmarks.importing import Prose, import_on_the_web, write_vault
 from benchmarks.rendering import SHAPES
 from benchmarks.report import p95, print_table
@@ -85,12 +83,6 @@ async def prepare(flooder: Agent, neighbour: Agent) -> None:
     await neighbour.wait_for_embeddings("notes")
 
 
-def session_of(owner: Owner) -> dict[str, str]:
-    browser = Client()
-    browser.force_login(get_user_model().objects.get(pk=owner.id))
-    return {"Cookie": f"sessionid={browser.session.session_key}"}
-
-
 async def watch(instance: Instance, neighbour: Agent, work: asyncio.Future[Any]) -> tuple[float, float, float]:
     """Until `work` ends: the p95 of the neighbour's search, the longest wait for an embedding, and the most MB."""
     prose, waits, megabytes = Prose(), [], []
@@ -118,7 +110,9 @@ async def watch(instance: Instance, neighbour: Agent, work: asyncio.Future[Any])
 
 async def measure(instance: Instance, *, vault: Path, seconds: float) -> None:
     flooder, other = instance.add_owners(2)
-    key, session = {"Authorization": f"Bearer {flooder.key}"}, await asyncio.to_thread(session_of, flooder)
+    cookies = instance.cookies(flooder)
+    key = {"Authorization": f"Bearer {flooder.key}"}
+    session = {"Cookie": "; ".join(f"{name}={value}" for name, value in cookies.items())}
     loop, rows = asyncio.get_running_loop(), []
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         send = partial(loop.run_in_executor, process, flood, instance.url)
@@ -126,7 +120,7 @@ async def measure(instance: Instance, *, vault: Path, seconds: float) -> None:
             "40 writers": partial(send, key, remember, 40, seconds),
             "20 large uploads": partial(send, key, upload, 20, seconds),
             "20 views of awkward pages": partial(send, session, view, 20, seconds),
-            "a large import": partial(loop.run_in_executor, None, import_on_the_web, instance, flooder, vault),
+            "a large import": partial(loop.run_in_executor, None, import_on_the_web, instance, flooder, cookies, vault),
         }
         async with instance.agent(flooder) as agent, instance.agent(other) as neighbour:
             await prepare(agent, neighbour)
@@ -147,7 +141,6 @@ def main() -> None:
     parser.add_argument("--notes", type=int, default=2000, help="in the imported vault")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, running_instance() as instance:
-        instance.set_up_django()
         write_vault(vault := Path(folder, "vault.zip"), options.notes)
         asyncio.run(measure(instance, vault=vault, seconds=options.seconds))
 

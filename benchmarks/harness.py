@@ -32,6 +32,14 @@ from oneself_site.local.layout import Layout
 CHECKOUT = Path(__file__).parents[1]
 PATIENCE_SECONDS = 600
 
+# Given as text, because an instance may run another checkout's code.
+_SIGN_IN = """
+import json, django.test, accounts.models
+browser = django.test.Client()
+browser.force_login(accounts.models.User.objects.get(pk={id}))
+print(json.dumps({{name: morsel.value for name, morsel in browser.cookies.items()}}))
+"""
+
 
 class CallFailed(Exception):
     pass
@@ -95,6 +103,17 @@ class Instance:
 
     def agent(self, owner: Owner) -> AbstractAsyncContextManager[Agent]:
         return connected(f"{self.url}/u/{owner.handle}/mcp", key=owner.key)
+
+    def cookies(self, owner: Owner) -> dict[str, str]:
+        """Those of a browser in which the owner is signed in."""
+        cookies: dict[str, str] = json.loads(self.run("django", "shell", "-v0", "-c", _SIGN_IN.format(id=owner.id)))
+        return cookies
+
+    def query(self, owner: Owner, sql: str) -> list[Any]:
+        """The rows of a query that sees only this owner's."""
+        with psycopg.connect(self.layout.database_url()) as connection:
+            connection.execute("SELECT set_config('oneself.owner', %s, true)", [str(owner.id)])
+            return connection.execute(sql).fetchall()
 
     def set_up_django(self) -> None:
         """Point this process's Django at the instance. That can be done once, before any import of a model."""

@@ -12,14 +12,14 @@ import tempfile
 import time
 import zipfile
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 import httpx2
 import psutil
 
-from benchmarks.harness import Instance, Owner, running_instance
+from benchmarks.harness import CHECKOUT, Instance, Owner, running_instance
 from benchmarks.report import print_table
 
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
@@ -82,39 +82,25 @@ def _chat(number: int, texts: list[str]) -> dict[str, Any]:
     return {"title": f"Chat {number}", "create_time": 1.7e9 + 600 * number, "mapping": mapping}
 
 
-def import_on_the_web(instance: Instance, owner: Owner, path: Path) -> int:
+def import_on_the_web(instance: Instance, owner: Owner, cookies: dict[str, str], path: Path) -> int:
     """Upload, wait for the preview, confirm, wait for the report. Returns how many items were added."""
-    from django.test import Client
 
-    from accounts.models import User
-    from accounts.tenancy import owner_scope
-    from contexts.features.imports.models import Import
-    from contexts.features.imports.selectors import tally
-
-    def wait_for(status: str) -> Import:
-        while True:
-            with owner_scope(owner.id):
-                job = Import.objects.get(owner_id=owner.id)
-            if job.status == Import.Status.FAILED:
-                raise SystemExit(job.error)
-            if job.status == status:
-                return job
+    def wait_for(status: str) -> None:
+        while (job := instance.query(owner, "SELECT status, error FROM transfer_import")[0])[0] != status:
+            if job[0] == "failed":
+                raise SystemExit(job[1])
             time.sleep(0.1)
 
-    signed_in = Client()
-    signed_in.force_login(User.objects.get(pk=owner.id))
-    cookies = {name: morsel.value for name, morsel in signed_in.cookies.items()}
     with httpx2.Client(base_url=instance.url, cookies=cookies, timeout=600, trust_env=False) as http:
         token = next(value for name, value in http.get("/app/import/").cookies.items() if "csrf" in name)
         form = {"csrfmiddlewaretoken": token}
         with path.open("rb") as file:
             address = http.post("/app/import/", data=form, files={"file": file}).headers["Location"]
-        wait_for(Import.Status.READY)
+        wait_for("ready")
         http.get(address).raise_for_status()
         http.post(f"{address}review/", data=form | {"confirm": ""})
-        job = wait_for(Import.Status.DONE)
-    with owner_scope(owner.id):
-        return tally(job)["added"]
+        wait_for("done")
+    return len(instance.query(owner, "SELECT FROM transfer_importitem WHERE outcome = 'added'"))
 
 
 def python_megabytes(instance: Instance) -> float:
@@ -132,8 +118,9 @@ def cpu_seconds(instance: Instance) -> float:
     return total
 
 
-async def measure(instance: Instance, path: Path) -> list[object]:
+async def measure(instance: Instance, path: Path) -> tuple[int, float, float, int, float]:
     owner, neighbour = instance.add_owners(2)
+    cookies = instance.cookies(owner)
     async with instance.agent(neighbour) as agent:
         waits: list[float] = []
 
@@ -151,32 +138,36 @@ async def measure(instance: Instance, path: Path) -> list[object]:
         await add_a_page()
         peak = resting = python_megabytes(instance)
         cpu, started = cpu_seconds(instance), time.perf_counter()
-        importing = asyncio.create_task(asyncio.to_thread(import_on_the_web, instance, owner, path))
+        importing = asyncio.create_task(asyncio.to_thread(import_on_the_web, instance, owner, cookies, path))
         adding = asyncio.create_task(keep_adding())
         while not (await asyncio.wait([importing], timeout=0.5))[0]:
             peak = max(peak, await asyncio.to_thread(python_megabytes, instance))
         seconds, cpu = time.perf_counter() - started, cpu_seconds(instance) - cpu
         await adding
-    return [importing.result(), seconds, cpu, round(peak - resting), max(waits[1:])]
+    await instance.wait_for_jobs()
+    return importing.result(), seconds, cpu, round(peak - resting), max(waits[1:])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=500, help="of the ChatGPT export, unpacked; 0 leaves it out")
     parser.add_argument("--notes", type=int, default=5000, help="in the vault; 0 leaves it out")
+    parser.add_argument("--against", type=Path, help="another checkout, which imports each file too")
     options = parser.parse_args()
     cases: list[tuple[str, Callable[[Path, int], None], int]] = [
         *(("ChatGPT, {:,} MB", write_chats, options.megabytes // part) for part in (10, 1)),
         *(("vault, {:,} notes", write_vault, options.notes // part) for part in (10, 1)),
     ]
+    checkouts = {"this checkout": CHECKOUT} | ({"the other": options.against.resolve()} if options.against else {})
     rows = []
-    with tempfile.TemporaryDirectory() as folder, running_instance() as instance:
-        instance.set_up_django()
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        instances = {name: stack.enter_context(running_instance(checkout)) for name, checkout in checkouts.items()}
         path = Path(folder, "upload.zip")
         for label, write, size in cases:
             if size:
                 write(path, size)
-                rows.append([label.format(size), *asyncio.run(measure(instance, path))])
+                for name, instance in instances.items():
+                    rows.append([f"{label.format(size)}, {name}", *asyncio.run(measure(instance, path))])
     header = ["import", "items", "seconds", "CPU seconds", "extra MB", "a neighbour's page embedded, worst seconds"]
     print_table(header, rows)
 
