@@ -5,12 +5,12 @@ gaps between them. Only two different fates for one unit conflict, so edits on a
 """
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from . import frontmatter
-from .alignment import align
+from .alignment import align, split_at_likenesses
 from .errors import ConflictingEdits, GrammarError
 from .fields import set_key
 from .units import Sort, Unit, body_units, line_units
@@ -131,7 +131,7 @@ def _merge_units(base: list[Unit], ours: list[Unit], theirs: list[Unit], pick: _
 def _compare(base: list[Unit], changed: list[Unit]) -> _Side:
     side = _Side([])
     position = 0
-    for old, new in align([unit.identity for unit in base], [unit.identity for unit in changed]):
+    for old, new in _stretches(base, changed):
         side.fates += changed[position : new.start]
         side.fates += [None] * len(old)
         position = new.stop
@@ -146,6 +146,18 @@ def _compare(base: list[Unit], changed: list[Unit]) -> _Side:
                 side.inserted[gap].append(unit)
     side.fates += changed[position:]
     return side
+
+
+def _stretches(base: list[Unit], changed: list[Unit]) -> Iterator[tuple[range, range]]:
+    """A reworded line is a stretch of its own, so that a line added or removed beside it is not taken for it."""
+    was, now = list(map(_wording, base)), list(map(_wording, changed))
+    for old, new in align([unit.identity for unit in base], [unit.identity for unit in changed]):
+        yield from split_at_likenesses(was, now, old, new)
+
+
+def _wording(unit: Unit) -> str:
+    """Empty where likeness means nothing, as between `## Facts` and `## Past facts`."""
+    return unit.words if _is_replaceable(unit) and unit.sort is not Sort.PART_HEADING else ""
 
 
 def _is_replaceable(unit: Unit) -> bool:

@@ -81,3 +81,20 @@ def test_a_long_page_with_changes_throughout():
         return "".join(f"line {n}{'!' if n % 10 in edited else ''}\n" for n in range(3000))
 
     assert merge(page(), page(1), page(2)) == page(1, 2)
+
+
+@pytest.mark.parametrize(
+    ("ours", "merged"),
+    [
+        ("Bring a hat.\nDay 1: Lisbon\nDay 2: Braga\n", "Bring a hat.\nDay 1: Sintra\nDay 2: Braga\n"),
+        ("Bring a hat.\nDay 1: Lisbon\n", "Bring a hat.\nDay 1: Sintra\n"),
+        ("Day 2: Braga by train\n", "Day 1: Sintra\nDay 2: Braga by train\n"),
+    ],
+)
+def test_winning_a_line_keeps_the_other_sides_edits_beside_it(ours, merged):
+    base = "Day 1: Porto\nDay 2: Braga\n"
+    assert merge(base, ours, base.replace("Porto", "Sintra"), theirs_wins=True) == merged
+
+
+def test_a_line_that_both_sides_removed_is_no_conflict_beside_a_reworded_one():
+    assert merge("买牛奶\n周五去杭州\n", "周六去杭州\n", "周五去杭州\n") == "周六去杭州\n"
