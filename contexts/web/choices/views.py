@@ -90,6 +90,7 @@ def choice(request: HttpRequest, access: Access, id: str) -> HttpResponseBase:
 @require_POST
 @owner_view
 def rules(request: HttpRequest, access: Access, id: str) -> HttpResponseBase:
+    _require_as_shown(request, access, id)
     form = RulesForm(request.POST)
     if form.is_valid():
         set_rules(access, id=id, **form.cleaned_data)
@@ -102,8 +103,7 @@ def rules(request: HttpRequest, access: Access, id: str) -> HttpResponseBase:
 @require_POST
 @owner_view
 def forget(request: HttpRequest, access: Access, id: str) -> HttpResponseBase:
-    lock_account(access.owner)
-    require_shown(request, ChoiceKind().version(get_choice(access, id).stored))
+    _require_as_shown(request, access, id)
     forget_choice(access, id=id)
     messages.success(request, _("Forgotten. Agents will ask you again."))
     return redirect("choices:list")
@@ -144,6 +144,11 @@ def pick(request: HttpRequest, access: Access, id: str) -> HttpResponseBase:
         record_choice(access, id=id, choice=picked)
         step.question, step.message = id, _("Answered: %(choice)s") % {"choice": picked}
     return redirect_back(request)
+
+
+def _require_as_shown(request: HttpRequest, access: Access, id: str) -> None:
+    lock_account(access.owner)
+    require_shown(request, ChoiceKind().version(get_choice(access, id).stored))
 
 
 def _submit(form: AnswerForm, save: Callable[..., object], access: Access, id: str) -> bool:

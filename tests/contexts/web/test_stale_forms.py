@@ -101,3 +101,20 @@ def test_either_answer_can_win_a_conflict(owner, me, signed_in):
     assert ("Use the suggestion" in shown.text, "Keep what is there" in shown.text) == (True, True)
     signed_in.post(url, hidden(shown))
     assert me.fetch(id=id)["metadata"]["choice"] == "Spaces"
+
+
+def test_an_old_form_does_not_share_a_choice_again(me, signed_in):
+    id = answer(me, "Tabs")["id"]
+    page, url = (reverse(f"choices:{name}", args=[id]) for name in ("choice", "set_rules"))
+
+    def form(**fields):
+        return {
+            "version": re.search(rf'(?s)action="{url}".*?name="version" value="(\w+)"', signed_in.get(page).text)[1],
+            **fields,
+        }
+
+    signed_in.post(url, form(tier="public"))
+    old = form(tier="public", always_ask="on")
+    signed_in.post(url, form(tier="private"))
+    signed_in.post(url, old)
+    assert me.fetch(id=id)["metadata"]["tier"] == "private"
