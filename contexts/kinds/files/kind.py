@@ -10,7 +10,7 @@ from contexts.core.results import Fetched, Seen
 from contexts.core.sql_cache import compiled
 from contexts.kinds.files import extraction
 from contexts.kinds.files.formats import FORMATS
-from contexts.kinds.files.models import FILE_ID, File, media_url
+from contexts.kinds.files.models import FILE_ID, File, UploadLink, media_url
 from contexts.kinds.files.selectors import extract_file
 from contexts.kinds.files.visibility import require_file, visible_files
 
@@ -39,6 +39,11 @@ class FileKind(Kind[File]):
 
     def clear(self, row: File) -> None:
         extraction.forget_text(row)
+
+    def destroy(self, row: File) -> None:
+        """An upload link that was never used holds the same name."""
+        UploadLink.objects.filter(owner_id=row.owner_id, filename=row.name).delete()
+        super().destroy(row)
 
     def reindex(self, owner: User) -> None:
         extraction.forget_limits_met(owner)

@@ -16,7 +16,7 @@ from accounts.jobs import background
 from accounts.models import User
 from accounts.quotas import charge, lock_account
 from accounts.tenancy import owner_scope
-from contexts.changes.models import Change, Suggestion
+from contexts.changes.models import Change
 from contexts.kinds.files.models import FILE_ID, File, Original
 
 # An object this young may belong to an upload that has not committed yet.
@@ -70,8 +70,9 @@ def _release_unused(owner_id: int, items: set[str]) -> None:
     items = items - set(rows.values_list("public_id", flat=True))
     if not items:
         return
-    waiting = Change.objects.filter(owner_id=owner_id, item__in=items, suggestion__status=Suggestion.Status.PENDING)
-    for item in items - set(waiting.values_list("item", flat=True)):
+    # A rejected suggestion can be reopened for as long as its change is kept.
+    suggested = Change.objects.filter(owner_id=owner_id, item__in=items, suggestion__isnull=False)
+    for item in items - set(suggested.values_list("item", flat=True)):
         if original := Original.objects.filter(owner_id=owner_id, item=item).first():
             original.delete()
             charge(owner_id, size=-original.size)
@@ -95,7 +96,7 @@ def owners_of(id: str) -> list[User]:
 
 
 def tidy_originals(owner: User) -> None:
-    """Drop the bytes of rejected suggestions and of uploads that a crash cut short."""
+    """Drop the bytes of purged suggestions and of uploads that a crash cut short."""
     stored = object_storage.contents(f"{object_storage.folder_of(owner)}/files")
     with owner_scope(owner.pk):
         lock_account(owner)

@@ -14,6 +14,7 @@ from accounts.models import Usage, User
 from accounts.quotas import recount
 from accounts.tenancy import owner_scope
 from contexts.changes.models import Suggestion
+from contexts.changes.services.purge import purge
 from contexts.changes.services.suggestions import accept
 from contexts.features.erase.services.items import erase_item
 from contexts.features.reindex import reindex
@@ -22,6 +23,7 @@ from contexts.kinds.files.originals import original_name, tidy_originals
 from contexts.kinds.files.parsers import OFFICE_CONTAINER
 from contexts.kinds.files.services.files import set_attached
 from tests.agents import agent_for, as_owner
+from tests.contexts.features.erase.places import places_of
 from tests.contexts.kinds.files import samples
 from tests.contexts.kinds.files.samples import attaching, upload
 
@@ -186,7 +188,7 @@ def test_a_hidden_file_is_no_duplicate(me, owner):
     assert upload(agent_for(owner, "profile:suggest:public"), b"same bytes")["status"] == "pending"
 
 
-def test_a_suggested_file_is_stored_once_and_dropped_when_rejected(owner, run_jobs):
+def test_a_suggested_file_is_stored_once_and_kept_while_it_can_be_reopened(owner, run_jobs):
     asker = agent_for(owner, "profile:suggest")
     first, again = upload(asker, b"may I?"), upload(asker, b"may I?")
     assert (first["status"], again["id"]) == ("pending", first["id"])
@@ -195,8 +197,14 @@ def test_a_suggested_file_is_stored_once_and_dropped_when_rejected(owner, run_jo
     run_jobs(owner, queue="default")
     assert stored_ids(owner) == {first["id"]}
     with owner_scope(owner.pk):
-        Suggestion.objects.update(status="rejected")
+        Suggestion.objects.update(status="rejected", decided_at=timezone.now())
     assert upload(asker, b"may I?")["status"] == "duplicate"
+    tidy_originals(owner)
+    run_jobs(owner, queue="default")
+    assert stored_ids(owner) == {first["id"]}
+    with owner_scope(owner.pk):
+        Suggestion.objects.update(decided_at=timezone.now() - timedelta(days=31))
+        purge(owner)
     tidy_originals(owner)
     run_jobs(owner, queue="default")
     assert not stored_ids(owner)
@@ -244,3 +252,12 @@ def test_with_storage_down_an_upload_is_unavailable_and_leaves_no_row(me, storag
         assert upload(me, b"hello")["error"] == "unavailable"
     assert me.file_list()["files"] == []
     assert upload(me, b"hello")["status"] == "saved"
+
+
+def test_an_erased_files_name_is_in_no_unused_upload_link(me, owner, run_jobs):
+    me.file_upload(filename="biopsy.txt")
+    id = me.file_upload(filename="biopsy.txt", data_base64=base64.b64encode(b"benign").decode())["id"]
+    with owner_scope(owner.pk):
+        erase_item(me.access, id=id)
+    run_jobs(owner)
+    assert places_of(owner, "biopsy") == set()
