@@ -136,5 +136,11 @@ def _waiting(access: Access) -> list[str]:
         return []
     return [
         f"\n## Your suggestions that await approval ({count})",
-        *(f"- {action}: {item}" for action, item in _pending(access, limit=MOST_SUGGESTIONS)),
+        *(f"- {action}: {_as_known(access, item)}" for action, item in _pending(access, limit=MOST_SUGGESTIONS)),
     ]
+
+
+def _as_known(access: Access, item: str) -> str:
+    """A fact that is filed blind may go to a page whose name the caller must not learn."""
+    source = item.partition("/")[0]
+    return source if source in SENSITIVE_SOURCES and not access.sees_private(source) else item

@@ -33,6 +33,9 @@ class FactEdits:
     def is_empty(self) -> bool:
         return not self._texts
 
+    def touches(self, source: str) -> bool:
+        return any(self._draft(item).source == source for item in self._texts)
+
     def as_written(self, row: Fact) -> grammar.Fact:
         """With its date spelled out, so that the fact keeps it however it is edited."""
         draft = self._draft(row.item)

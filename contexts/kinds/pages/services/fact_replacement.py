@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from accounts.models import User
 from contexts import grammar
 from contexts.core.access import PROFILE, Tier
 from contexts.core.results import Seen
 from contexts.kinds.pages.authorship import vouch_for
-from contexts.kinds.pages.deduplication import claim_and_slot
+from contexts.kinds.pages.deduplication import claim_of_fact, slot_of_fact
 from contexts.kinds.pages.models import Fact
 from contexts.kinds.pages.selectors.facts import facts_like
 from contexts.kinds.pages.services.fact_destination import Destination
@@ -63,7 +64,7 @@ def record_fact(
 ) -> Recorded:
     """Make the edits that `remember` stands for. `fact.since` is None if the caller gave no date."""
     access, source = destination.access, destination.source
-    claim, slot = claim_and_slot(access.owner, fact)
+    claim = claim_of_fact(access.owner, fact)
     same_key, same_claim = facts_like(access, fact)
     same_claim = [row for row in same_claim if row.source == source]
     if destination.is_chosen:
@@ -90,7 +91,7 @@ def record_fact(
     kept = None if repeated or result.later else next((row for row in holders if row not in replaced), None)
 
     if repeated:
-        result.id = _repeat(edits, repeated, fact, slot=slot, has_own_id=has_own_id)
+        result.id = _repeat(edits, repeated, fact, has_own_id=has_own_id)
     elif result.later:
         result.repeated = next((row for row in same_claim if row.ended and row.since == since), None)
         successors = [*result.later, *(row for row in same_key if row.source == source)]
@@ -100,14 +101,21 @@ def record_fact(
     elif kept:
         result.id = _succeed(edits, kept, replace(fact, id=fact.id if has_own_id else kept.short_id), since=since)
     else:
-        result.id = _add(edits, replace(fact, since=since), destination)
+        result.id = _add(edits, _with_marks_of(holders, replace(fact, since=since)), destination)
+    # A fact that is said again began when it first did. A blind caller would read that date on the one it ends.
+    began = repeated.since if repeated and not destination.is_blind and _is_earlier(repeated.since, since) else since
     for row in result.ended:
         if row != kept:
-            edits.end(row, on=_end_of(row, successor_since=since))
-    if destination.is_blind and edits.is_empty and access.needs_approval(source, widest=Tier.PRIVATE):
-        # A suggester must get a suggestion whether or not the fact is already there.
+            edits.end(row, on=_end_of(row, successor_since=since if _is_earlier(began, row.since) else began))
+    if destination.is_blind and not edits.touches(source) and _must_wait(destination, result.ended):
+        # The caller must get the same suggestion whether or not the fact is already there.
         _add(edits, replace(fact, since=since), destination)
     return result.outside(source, id=f"{destination.item}#{fact.id}") if destination.is_blind else result
+
+
+def _must_wait(destination: Destination, ended: Sequence[Fact]) -> bool:
+    places = [(destination.source, Tier.PRIVATE), *((row.source, Tier(row.tier)) for row in ended)]
+    return any(destination.access.needs_approval(source, widest=tier) for source, tier in places)
 
 
 def _is_earlier(date: str, other: str) -> bool:
@@ -128,13 +136,27 @@ def _add(edits: FactEdits, fact: grammar.Fact, destination: Destination) -> str:
 def _succeed(edits: FactEdits, old: Fact, new: grammar.Fact, *, since: str) -> str:
     ended = _end_of(old, successor_since=since)
     past = replace(edits.as_written(old), id=grammar.new_fact_id(), was=old.short_id, ended=ended)
-    id = edits.replace(old, replace(new, since=since, always=new.always or old.always, topic=new.topic or old.topic))
+    id = edits.replace(old, _with_marks_of([old], replace(new, since=since)))
     edits.add_beside(old, past)
     return id
 
 
-def _repeat(edits: FactEdits, old: Fact, new: grammar.Fact, *, slot: str, has_own_id: bool) -> str:
-    """Saying the same thing again changes the fact only if it also says something new about it."""
+def _with_marks_of(holders: Sequence[Fact], fact: grammar.Fact) -> grammar.Fact:
+    """`always` and `topic` go with a key from one value to the next."""
+    for row in holders:
+        fact = replace(fact, always=fact.always or row.always, topic=fact.topic or row.topic)
+    return fact
+
+
+def _repeat(edits: FactEdits, old: Fact, new: grammar.Fact, *, has_own_id: bool) -> str:
+    if renewed := renewal(edits.access.owner, old, new):
+        return edits.replace(old, replace(renewed, id=new.id) if has_own_id else renewed)
+    vouch_for(edits.access, old)
+    return old.public_id
+
+
+def renewal(owner: User, old: Fact, new: grammar.Fact) -> grammar.Fact | None:
+    """What `old` becomes when `new` says it again. None unless that also says something new about it."""
     is_backdated = new.since is not None and _is_earlier(new.since, old.since)
     if not (
         is_backdated
@@ -143,13 +165,12 @@ def _repeat(edits: FactEdits, old: Fact, new: grammar.Fact, *, slot: str, has_ow
         or new.confidence not in (None, old.confidence)
         or (new.always and not old.always)
         or new.topic not in ("", old.topic)
-        or slot not in ("", old.slot)
+        or slot_of_fact(owner, new) not in ("", old.slot)
     ):
-        vouch_for(edits.access, old)
-        return old.public_id
-    renewed = replace(
+        return None
+    return replace(
         new,
-        id=new.id if has_own_id else old.short_id,
+        id=old.short_id,
         key=new.key or old.key,
         quote=new.quote or old.quote,
         confidence=old.confidence if new.confidence is None else new.confidence,
@@ -159,4 +180,3 @@ def _repeat(edits: FactEdits, old: Fact, new: grammar.Fact, *, slot: str, has_ow
         topic=new.topic or old.topic,
         filed=old.filed,
     )
-    return edits.replace(old, renewed)

@@ -227,3 +227,18 @@ def test_a_fact_may_be_dated_at_either_end_of_the_calendar(me, since):
     me.remember(statement="Likes green tea", key="drink")
     assert len(me.search(query="What tea do I like?")["results"]) == 2
     assert "green tea" in str(me.who_am_i())
+
+
+def test_a_fact_said_again_ends_another_on_the_day_that_it_began(me):
+    lisbon = me.remember(statement="Lives in Lisbon", since="2020")["id"]
+    faro = me.remember(statement="Lives in Faro", since="2025")["id"]
+    me.remember(statement="Lives in Porto", since="2024-06")
+    me.remember(statement="Lives in Porto", replaces=[lisbon])
+    me.remember(statement="Lives in Porto", replaces=[faro], since="2026")
+    assert [me.fetch(id=id)["metadata"]["ended"] for id in (lisbon, faro)] == ["2024-06", "2026"]
+
+
+def test_a_keys_marks_go_to_its_next_value_also_when_replaces_names_the_old_one(me):
+    old = me.remember(statement="Call me Al", key="address", always=True)["id"]
+    me.remember(statement="Call me Bo", key="address", replaces=[old])
+    assert [(fact["statement"], fact["always"]) for fact in me.recall()["facts"]] == [("Call me Bo", True)]

@@ -118,3 +118,18 @@ def test_the_upgrade_gives_an_account_finances(no_model, owner, me):
         Source.objects.filter(name="finances").delete()
     import_module("contexts.core.migrations.0002_finances").add_finances(apps, None)
     assert me.remember(statement="Has no debts", source="finances")["status"] == "saved"
+
+
+@pytest.mark.parametrize("level", ["suggest", "write"])
+def test_what_a_filer_reads_afterwards_does_not_depend_on_what_is_there(no_model, owner, stranger, level):
+    there = as_owner(owner)
+    there.remember(statement="Takes valproate", key="medication", source="health", slug="bipolar")
+    there.remember(statement="Has gout", source="health", since="2024")
+    read = []
+    for person in (owner, stranger):
+        agent = filer(person, f"profile:{level}")
+        old = as_owner(person).remember(statement="Has no ailments", since="2020")["id"]
+        agent.remember(statement=LITHIUM, key="medication", source="health")
+        agent.remember(statement="Has gout", source="health", replaces=[old])
+        read.append((agent.who_am_i()["markdown"].partition("\n")[2], agent.fetch(id=old)["text"]))
+    assert read[0] == read[1]
