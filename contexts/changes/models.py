@@ -26,8 +26,6 @@ class Suggestion(OwnedModel):
     # Hashes of `Kind.fingerprint` and `Kind.meaning`, which recognise the suggestion when it is made again.
     fingerprint = models.CharField(max_length=64)
     meaning = models.CharField(max_length=64, blank=True)
-    # The batch of the changes that accepting it made.
-    accepted_as = models.UUIDField(null=True, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
     created_at = models.DateTimeField(default=timezone.now)
     decided_at = models.DateTimeField(null=True, blank=True)

@@ -62,10 +62,10 @@ def take_back(request: HttpRequest, access: Access) -> HttpResponseBase:
     step = Step(**stored)
     if step.question:
         reopen_question(access, id=step.question)
+    reopen_suggestions(access, ids=step.suggestions)
     undone = undo(access, changes=changes_in_force(access).filter(pk__gt=step.changes[0], pk__lte=step.changes[1]))
     if undone.details:
         raise Conflict(_("Nothing was undone: %(reason)s") % {"reason": undone.details[0].reason})
-    reopen_suggestions(access, ids=step.suggestions)
     del request.session[SESSION_KEY]
     messages.success(request, _("Undone."), extra_tags="toast")
     return redirect_back(request)

@@ -58,7 +58,7 @@ LEFT_OUT = {
         "socialaccount.SocialAccount": "last_login date_joined",
         "sources.Source": "created_by created_at",
         "changes.Change": "batch suggestion undone_by",
-        "changes.Suggestion": "accepted_as decided_at",
+        "changes.Suggestion": "decided_at",
         "grants.Grant": "public_id made_by_operator paused_at last_used_at",
         "customsites.Activation": "public_id expires_at",
         "transfer.Import": "is_vault language error warnings chosen_user readings source actor is_arranged",

@@ -14,7 +14,6 @@ class Migration(migrations.Migration):
         migrations.AddField("change", "replay_cost", models.PositiveIntegerField(default=0)),
         migrations.AddField("change", "summary", models.JSONField(null=True)),
         migrations.AddField("suggestion", "meaning", models.CharField(blank=True, max_length=64)),
-        migrations.AddField("suggestion", "accepted_as", models.UUIDField(blank=True, null=True)),
         migrations.AddIndex("change", models.Index(fields=["owner", "identity", "id"], name="change_by_identity")),
         migrations.AddIndex(
             "change",

@@ -14,6 +14,9 @@ from contexts.changes.signals import merging_suggestion
 from contexts.core.access import Access
 from contexts.core.kind import Edit, MergeConflict
 
+# These add to a page, and make it only if there is none.
+_ADDING = ("remember", "add_timeline_entry")
+
 
 @dataclass(frozen=True)
 class Proposal:
@@ -86,12 +89,12 @@ def reviews(access: Access, found: Sequence[Suggestion]) -> list[Review]:
     current = CurrentStates(access, {change.identity: change.kind for change in changes}, names=new_names)
     suggested = list(zip(changes, edits_of(changes), strict=True))
     return [
-        Review(one, [_proposal(one, *pair, current) for pair in suggested if pair[0].suggestion_id == one.pk])
+        Review(one, [_proposal(access, one, *pair, current) for pair in suggested if pair[0].suggestion_id == one.pk])
         for one in found
     ]
 
 
-def _proposal(suggestion: Suggestion, change: Change, edit: Edit, current: CurrentStates) -> Proposal:
+def _proposal(access: Access, suggestion: Suggestion, change: Change, edit: Edit, current: CurrentStates) -> Proposal:
     now = current.edit(change.identity) if current.has(change.identity) else replace(edit, before=None, after=None)
     edit = replace(edit, item=now.item, source=now.source)
     if suggestion.status != Suggestion.Status.PENDING:
@@ -100,14 +103,21 @@ def _proposal(suggestion: Suggestion, change: Change, edit: Edit, current: Curre
     if (
         base is None
         and now.before
-        and change.action == "remember"
+        and change.action in _ADDING
         and current.was_written_after(change.identity, change.at)
     ):
-        # Each fact suggested for a page that does not exist would make it. All but the first join it.
+        # Each fact or event suggested for a page that does not exist would make it. All but the first join it.
         base = edit.kind.empty
     try:
         current.require_source(now.source)
-        merging_suggestion.send(Change, change=change, suggested=edit, now=now)
-        return Proposal(change, replace(now, after=edit.kind.merge(base=base, ours=now.before, theirs=edit.after)), now)
+        return Proposal(change, _merged(access, change, replace(edit, before=base), now), now)
     except MergeConflict as conflict:
         return Proposal(change, edit, now, conflict.message)
+
+
+def _merged(access: Access, change: Change, suggested: Edit, now: Edit) -> Edit:
+    answers = merging_suggestion.send(Change, owner=access.owner, change=change, suggested=suggested, now=now)
+    for _receiver, answer in answers:
+        if isinstance(answer, Edit):
+            return answer
+    return replace(now, after=now.kind.merge(base=suggested.before, ours=now.before, theirs=suggested.after))

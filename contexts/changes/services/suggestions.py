@@ -1,6 +1,5 @@
 """Accepting and rejecting suggestions. A conflict is shown, never overwritten."""
 
-import uuid
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
@@ -15,6 +14,7 @@ from contexts.changes.models import Change, Suggestion
 from contexts.changes.selectors.history import edit_of
 from contexts.changes.selectors.suggestions import Proposal, get_suggestion, reviews, suggestions, waiting
 from contexts.changes.services.commit import commit
+from contexts.changes.signals import acceptance_changed
 from contexts.core.access import Access
 from contexts.core.kind import Edit, MergeConflict, State
 
@@ -43,18 +43,18 @@ def accept(access: Access, *, id: str, revisions: Mapping[int, Revision] | None 
     for edit in edits:
         if edit.before is None and edit.kind.model.objects.filter(owner=access.owner, public_id=edit.item).exists():
             raise MergeConflict(_("Something else has taken this name."))
-    batch = uuid.uuid4()
     if edits == [proposal.edit for proposal in review.proposals] and not review.has_conflict:
         # The words are the agent's, so its name goes on them and undoing it takes them back.
-        commit(Access.of_owner(access.owner, actor=suggestion.actor), edits, action=ACCEPT, batch=batch)
+        commit(Access.of_owner(access.owner, actor=suggestion.actor), edits, action=ACCEPT)
+        acceptance_changed.send(Suggestion, owner=access.owner, suggestion=suggestion, is_accepted=True)
     else:
-        commit(access, edits, action=ACCEPT_EDITED, batch=batch)
+        commit(access, edits, action=ACCEPT_EDITED)
     for proposal in review.proposals:
         if proposal.now.identity != proposal.change.identity:
             # It suggested a new item, and joined one that was made meanwhile. Erasing that one must find it.
             suggestion.changes.filter(pk=proposal.change.pk).update(identity=proposal.now.identity)
     accepted = waiting(access).filter(pk=suggestion.pk)
-    accepted.update(status=Suggestion.Status.ACCEPTED, decided_at=timezone.now(), accepted_as=batch)
+    accepted.update(status=Suggestion.Status.ACCEPTED, decided_at=timezone.now())
 
 
 def accept_all(access: Access, *, ids: Iterable[str]) -> tuple[int, list[str]]:
@@ -86,9 +86,11 @@ def reconsider(access: Access, *, id: str) -> None:
 
 
 def reopen_suggestions(access: Access, *, ids: Iterable[str]) -> None:
-    """Put them back in the inbox, after the changes of those that were accepted have been undone."""
+    """Put them back in the inbox. The caller then undoes the changes of those that were accepted."""
     decided = suggestions(access).filter(public_id__in=ids, changes__isnull=False)
-    decided.update(status=Suggestion.Status.PENDING, decided_at=None, accepted_as=None)
+    for suggestion in decided.filter(status=Suggestion.Status.ACCEPTED).distinct():
+        acceptance_changed.send(Suggestion, owner=access.owner, suggestion=suggestion, is_accepted=False)
+    decided.update(status=Suggestion.Status.PENDING, decided_at=None)
 
 
 def text_to_save(access: Access, proposal: Proposal, revision: Revision) -> str:

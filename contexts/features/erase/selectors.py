@@ -109,17 +109,22 @@ def pages_holding(access: Access, fact: ErasableFact) -> QuerySet[Page]:
 
 
 def same_words_elsewhere(access: Access, fact: ErasableFact) -> list[str]:
-    """The items that say the same words in their own right, in the trash too. Erasing the fact leaves them."""
+    """The items that say the same words in their own right, or once did. Erasing the fact leaves them."""
     access.require_owner()
     names = dict(pages_holding(access, fact).values_list("identity", "public_id"))
     own_ids = [f"{names.get(version.page)}#{version.short_id}" for version in fact.versions]
     statements = fact.statements[:MOST_LISTED]
     passages = Passage.objects.filter(_containing("text", statements), owner=access.owner).exclude(entry_id__in=own_ids)
     trashed = Page.with_deleted.filter(_containing("markdown", statements), owner=access.owner).exclude(deleted_at=None)
-    return [
+    others = FactVersion.objects.filter(_containing("statement", statements), owner=access.owner)
+    once_held = others.exclude(fact=fact.versions[0].fact).values("page")
+    pages = Page.with_deleted.filter(owner=access.owner, identity__in=once_held)
+    found = [
         *passages.order_by("item").values_list("item", flat=True).distinct()[:MOST_LISTED],
         *trashed.exclude(identity__in=names).values_list("public_id", flat=True)[:MOST_LISTED],
+        *pages.values_list("public_id", flat=True)[:MOST_LISTED],
     ]
+    return list(dict.fromkeys(found))
 
 
 def removed_facts(access: Access, *, page: str = "", words: str = "") -> QuerySet[FactVersion]:

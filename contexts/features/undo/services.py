@@ -6,11 +6,10 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
-from accounts.errors import Conflict, NotFound
+from accounts.errors import NotFound
 from accounts.models import Actor
 from accounts.quotas import lock_account
-from contexts.changes.models import REDO, UNDO, Change, ChangeQuerySet, Suggestion
-from contexts.changes.selectors.suggestions import get_suggestion
+from contexts.changes.models import REDO, UNDO, Change, ChangeQuerySet
 from contexts.changes.services.commit import commit
 from contexts.core.access import Access
 from contexts.features.undo.plan import plan_undo
@@ -42,19 +41,6 @@ def redo(access: Access, *, batch: uuid.UUID) -> Undone:
     redone = undo(access, changes=changes, action=REDO, credit=author)
     taken_back.exclude(identity__in=changes.values("identity")).update(undone_by=None)
     return redone
-
-
-def take_back_acceptance(access: Access, *, id: str) -> Undone:
-    """Undo what accepting a suggestion changed. If all of it goes, the suggestion waits in the inbox again."""
-    lock_account(access.owner)
-    suggestion = get_suggestion(access, id=id)
-    if suggestion.status != Suggestion.Status.ACCEPTED or not suggestion.accepted_as or not suggestion.changes.exists():
-        raise Conflict(_("Only an accepted suggestion whose text is still kept can be taken back."))
-    undone = undo(access, changes=changes_in_force(access).filter(batch=suggestion.accepted_as))
-    if not undone.details:
-        suggestion.status, suggestion.decided_at, suggestion.accepted_as = Suggestion.Status.PENDING, None, None
-        suggestion.save(update_fields=["status", "decided_at", "accepted_as"])
-    return undone
 
 
 def undo(

@@ -81,8 +81,13 @@ def vouch_for(access: Access, fact: Fact) -> None:
 def vouch_for_claims(access: Access, claims: Collection[str]) -> None:
     """For an import that brings facts which the account has already."""
     access.require_owner()
-    versions = FactVersion.objects.filter(owner=access.owner, claim__in=claims, removed_by=None, is_past=False)
-    _add_voucher(versions, access.author)
+    set_vouch(access.owner, access.author, claims, vouches=True)
+
+
+def set_vouch(owner: User, actor: Actor, claims: Collection[str], *, vouches: bool) -> None:
+    """Give or withdraw the actor's word for the current facts with these claims."""
+    versions = FactVersion.objects.filter(owner=owner, claim__in=claims, removed_by=None, is_past=False)
+    (_add_voucher if vouches else _remove_voucher)(versions, actor)
 
 
 def take_authorship(access: Access, fact: Fact) -> None:
@@ -92,8 +97,12 @@ def take_authorship(access: Access, fact: Fact) -> None:
 
 
 def withdraw_vouches(owner: User, actor: Actor) -> None:
-    versions = FactVersion.objects.filter(owner=owner, vouched_by__contains=[actor.pk])
-    versions.update(vouched_by=Func(F("vouched_by"), Value(actor.pk), function="array_remove"))
+    _remove_voucher(FactVersion.objects.filter(owner=owner), actor)
+
+
+def _remove_voucher(versions: QuerySet[FactVersion], actor: Actor) -> None:
+    vouched = versions.filter(vouched_by__contains=[actor.pk])
+    vouched.update(vouched_by=Func(F("vouched_by"), Value(actor.pk), function="array_remove"))
 
 
 def _add_voucher(versions: QuerySet[FactVersion], actor: Actor) -> None:

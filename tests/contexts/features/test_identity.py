@@ -22,13 +22,14 @@ from contexts.changes.services.suggestions import accept, reject_all
 from contexts.features.erase.services.facts import erase_fact
 from contexts.features.erase.services.items import erase_item
 from contexts.features.imports.models import Import
-from contexts.features.undo.services import take_back_acceptance, undo_actor
+from contexts.features.undo.services import undo_actor
 from contexts.kinds.pages.models import Fact
 from contexts.kinds.pages.services.fact_review import confirm_fact, correct_fact, move_fact
 from contexts.kinds.pages.services.moves import move_page
 from contexts.kinds.pages.text import hash_of
 from grants.models import Receipt
 from tests.agents import agent_for, as_owner
+from tests.contexts.changes.inbox import press_accept
 from tests.contexts.features.erase.places import places_of
 from tests.contexts.features.vault.lives import exported, move_in
 
@@ -245,14 +246,14 @@ def test_a_fact_that_two_imports_brought_goes_with_the_last_of_them(owner, me, d
     assert statements(me) == []
 
 
-def test_a_suggestion_follows_its_page_and_can_be_taken_back(owner, me, do):
+def test_a_suggestion_follows_its_page_and_can_be_taken_back(owner, me, do, signed_in):
     me.put_page(source="profile", slug="pets", markdown="A cat.\n")
     asked = agent_for(owner, "*:suggest").put_page(source="profile", slug="pets", markdown="A cat.\nA dog.\n")
     do(move_page, item="profile/pets", to="profile/animals")
-    do(accept, id=(id := asked["approval_url"].split("/")[-2]))
+    take_back = press_accept(signed_in, id := asked["approval_url"].split("/")[-2])
     assert [page["slug"] for page in me.list_pages()["pages"]] == ["animals"]
     assert me.get_page(source="profile", slug="animals")["markdown"] == "A cat.\nA dog.\n"
-    do(take_back_acceptance, id=id)
+    take_back()
     assert me.get_page(source="profile", slug="animals")["markdown"] == "A cat.\n"
     with owner_scope(owner.pk):
         assert waiting(me.access).get().public_id == id

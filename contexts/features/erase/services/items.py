@@ -1,6 +1,6 @@
 """Erasing a whole page, note, choice or file, whether it is live or in the trash, or the text of a suggestion."""
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.quotas import lock_account, recount
 from contexts.changes.models import Change
@@ -9,7 +9,7 @@ from contexts.changes.services.history import drop_changes
 from contexts.changes.services.purge import destroy_items
 from contexts.changes.signals import content_changed
 from contexts.core.access import Access
-from contexts.features.erase.selectors import find_item
+from contexts.features.erase.selectors import ErasableItem, find_item
 from contexts.features.erase.services.facts import erase_versions
 from contexts.kinds.pages.models import FactVersion
 
@@ -18,10 +18,9 @@ def erase_item(access: Access, *, id: str) -> None:
     lock_account(access.owner)
     item = find_item(access, id=id)
     earlier = _versions_before_moving_to(access, item.identity)
+    suggested = _suggested_under_its_names(access, item)
     destroy_items(access.owner, item.kind, [item.identity])
-    # A page that was suggested under its name has an identity of its own. Once it is in the trash, the name is free.
-    suggested = Change.objects.filter(owner=access.owner, item=item.id, suggestion__isnull=False, before__isnull=True)
-    drop_changes(access.owner, suggested.filter(at__lt=item.deleted_at) if item.deleted_at else suggested)
+    drop_changes(access.owner, suggested)
     erase_versions(access, earlier)
     recount(access.owner)
 
@@ -33,6 +32,15 @@ def erase_suggestion(access: Access, *, id: str) -> None:
     items = list(changes.values_list("item", flat=True))
     drop_changes(access.owner, changes)
     content_changed.send(Change, owner_id=access.owner.pk, items=items)
+
+
+def _suggested_under_its_names(access: Access, item: ErasableItem) -> QuerySet[Change]:
+    """A page that was suggested under its name has an identity of its own. A move or the trash frees the name."""
+    own = Change.objects.filter(owner=access.owner)
+    names = Q(item=item.id, at__lt=item.deleted_at) if item.deleted_at else Q(item=item.id)
+    for name, moved_at in own.moves().filter(identity=item.identity).values_list("moved_from", "at"):
+        names |= Q(item=name, at__lt=moved_at)
+    return own.filter(names, suggestion__isnull=False, before__isnull=True)
 
 
 def _versions_before_moving_to(access: Access, page: str) -> list[FactVersion]:

@@ -134,3 +134,9 @@ def test_a_past_value_that_is_also_the_present_one_is_not_offered_alone(me, sign
     past = {fact["statement"]: fact["id"] for fact in me.recall(include_past=True)["facts"] if fact["ended"]}
     assert "Erase this wording" in signed_in.get(url(past["Lives in Bergen"])).text
     assert "Erase this fact" in signed_in.get(url(past["Lives in Oslo"])).text
+
+
+def test_the_same_words_in_another_pages_history_are_named(me, signed_in):
+    me.forget(id=me.remember(statement="Has gout", source="career")["id"])
+    shown = signed_in.get(reverse("erase"), {"id": me.remember(statement="Has gout", source="health")["id"]})
+    assert [name.id for name in shown.context["elsewhere"]] == ["career/facts"]

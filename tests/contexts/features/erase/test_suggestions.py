@@ -2,12 +2,12 @@
 
 import pytest
 
-from contexts.changes.services.suggestions import accept, accept_all
+from contexts.changes.services.suggestions import accept, accept_all, reject_all
 from contexts.features.erase.services.facts import erase_fact
 from contexts.features.erase.services.items import erase_item
-from contexts.features.undo.services import take_back_acceptance
 from contexts.kinds.pages.services.moves import move_page
 from tests.agents import agent_for
+from tests.contexts.changes.inbox import press_accept
 from tests.contexts.features.erase.places import places_of
 
 pytestmark = pytest.mark.usefixtures("no_model")
@@ -42,11 +42,11 @@ def test_a_renamed_page_is_erased_with_each_suggestion_that_made_it(owner, asker
     assert places_of(owner, "gout", "shingles") == set()
 
 
-def test_a_suggestion_that_joined_a_page_can_be_taken_back_and_accepted_again(me, asker, do):
+def test_a_suggestion_that_joined_a_page_can_be_taken_back_and_accepted_again(me, asker, do, signed_in):
     ids = [id_of(asker.remember(statement=words)) for words in ("One", "Two")]
-    do(accept_all, ids=ids)
-    for id in ids:
-        do(take_back_acceptance, id=id)
+    take_back = press_accept(signed_in, *ids)
+    assert statements(me) == ["One", "Two"]
+    take_back()
     assert (statements(me), do(accept_all, ids=ids), statements(me)) == ([], (2, []), ["One", "Two"])
 
 
@@ -68,3 +68,13 @@ def test_a_waiting_suggestion_still_fits_the_rewritten_page(me, asker, do):
     do(erase_fact, id="profile/facts#a")
     do(accept, id=suggested)
     assert [entry["title"] for entry in me.get_timeline()["entries"]] == ["结婚", "搬到杭州西湖边"]
+
+
+def test_erasing_a_page_takes_what_was_suggested_under_a_name_that_it_had_then(owner, me, asker, do):
+    do(reject_all, ids=[id_of(asker.put_page(**FACTS, markdown="Shingles again."))])
+    me.put_page(**FACTS, markdown="Shingles again.")
+    do(move_page, item="profile/facts", to="health/diary")
+    later = id_of(asker.remember(statement="New"))
+    do(erase_item, id="health/diary")
+    do(accept, id=later)
+    assert (places_of(owner, "Shingles"), statements(me)) == (set(), ["New"])
