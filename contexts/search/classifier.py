@@ -54,8 +54,8 @@ def classify_texts(texts: Sequence[str]) -> list[Labels | None]:
 
 
 def _sensitive_source(text: str, prediction: Prediction) -> str | None:
-    health = prediction.health + TELLING_WORD * bool(HEALTH_WORDS.search(text))
-    money = prediction.money + TELLING_WORD * bool(MONEY_WORDS.search(text))
+    health = max(prediction.health, 0) + TELLING_WORD * bool(HEALTH_WORDS.search(text))
+    money = max(prediction.money, 0) + TELLING_WORD * bool(MONEY_WORDS.search(text))
     sensitive = health + money
     keeps_safe = prediction.safety >= max(KEEPS_SAFE, sensitive / 2) or names_danger(text)
     if sensitive < SENSITIVE or ((keeps_safe or prediction.essential > sensitive) and not is_mild_allergy(text)):
