@@ -20,7 +20,7 @@ from contexts.search.selection import CROWDING, select
 
 # A past fact among this many best hits lifts this many of its likely successors above itself.
 TOP_HITS = 8
-SUCCESSORS = 3
+SUCCESSORS = 2
 # Where the best score is about 1: how far the first successor is above the past fact, and each next one below that.
 SUCCESSOR_LEAD = 0.3
 SUCCESSOR_STEP = 0.15

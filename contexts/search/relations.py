@@ -11,9 +11,9 @@ _WORDS = {
     "partner": "partner, spouse, other half, married to, engaged to, dating, going out with, been seeing, "
     "started seeing, 爱人, 对象, 伴侣, 老伴, 另一半, 配偶, 恋爱, 交往",
     "ex": "ex, ex-wife, ex-husband, ex-partner, ex-girlfriend, ex-boyfriend, 前妻, 前夫, 前任, 前女友, 前男友",
-    "son": "son, stepson, 儿子",
-    "daughter": "daughter, stepdaughter, 女儿, 闺女, 独生女",
-    "child": "child, children, kid, baby, toddler, twin, eldest, youngest, 孩子, 小孩, 娃, 宝宝, 大宝, 二宝",
+    "son": "son, stepson, 儿子, 长子, 次子, 幼子, 继子",
+    "daughter": "daughter, stepdaughter, 女儿, 闺女, 独生女, 长女, 次女, 幼女, 继女",
+    "child": "child, children, kid, baby, toddler, twin, eldest, youngest, 孩子, 小孩, 娃, 宝宝, 大宝, 二宝, 老二",
     "mother": "mother, mum, mom, mummy, mommy, mam, mama, stepmother, 母亲, 妈妈, 妈",
     "father": "father, dad, daddy, papa, stepfather, 父亲, 爸爸, 爸, 爹",
     "parent": "parent, folks, 父母, 爸妈, 二老, 双亲",
@@ -35,7 +35,7 @@ _WORDS = {
     "sister-in-law": "sister-in-law, 嫂子, 弟妹, 弟媳, 小姑子, 小姨子",
     "brother-in-law": "brother-in-law, 姐夫, 妹夫, 小舅子, 小叔子",
     "daughter-in-law": "daughter-in-law, 儿媳妇, 儿媳",
-    "son-in-law": "son-in-law, 女婿",
+    "son-in-law": "son-in-law, 女婿, 姑爷",
     "in-law": "in-law",
     "aunt": "aunt, auntie, 姑姑, 姑妈, 姨妈, 小姨, 舅妈, 婶婶",
     "uncle": "uncle, 叔叔, 舅舅, 伯父, 大伯, 姑父, 姨父",
@@ -44,7 +44,7 @@ _WORDS = {
     "niece": "niece, 侄女, 外甥女",
     "nephew": "nephew, 侄子, 外甥",
     "best friend": "best friend, best mate, closest friend, oldest friend, bestie, 最好的朋友, 好朋友, 最要好, 最铁, "
-    "闺蜜, 好姐妹, 死党, 发小, 铁哥们",
+    "闺蜜, 好姐妹, 死党, 发小, 铁哥们, 好哥们, 最好的哥们",
     "flatmate": "flatmate, roommate, housemate, 室友",
     "neighbour": "neighbour, neighbor, 邻居",
     "landlord": "landlord, landlady, 房东",
@@ -52,10 +52,13 @@ _WORDS = {
     "business partner": "business partner, co-founder, cofounder, 合伙人",
     "adviser": "adviser, advisor, mentor, 导师",
     "doctor": "doctor, gp, physician, 医生, 大夫",
-    "carer": "nanny, babysitter, childminder, carer, caregiver, 保姆, 护工, 月嫂",
+    "carer": "nanny, babysitter, childminder, carer, caregiver, 保姆, 护工, 月嫂, 育儿嫂",
     "dog": "dog, puppy, labrador, retriever, spaniel, terrier, collie, beagle, poodle, greyhound, dachshund, corgi, "
     "husky, 狗, 犬, 金毛, 柯基, 泰迪, 边牧, 拉布拉多, 哈士奇",
     "cat": "cat, kitten, 猫",
+    "rabbit": "rabbit, bunny, 兔",
+    "bird": "parrot, budgie, cockatiel, 鹦鹉",
+    "horse": "horse, pony",
     "pet": "pet, 宠物",
 }
 
@@ -70,13 +73,24 @@ _INCLUDES = {
     "grandparent": ["grandmother", "grandfather"],
     "grandchild": ["grandson", "granddaughter"],
     "in-law": ["mother-in-law", "father-in-law"],
-    "pet": ["dog", "cat"],
+    "pet": ["dog", "cat", "rabbit", "bird", "horse"],
 }
 # An ex was introduced as one of these, in a fact that has since ended.
 _EX_WAS = {"partner", *_INCLUDES["partner"]}
 
 # Someone may be a manager or see a doctor, so a fact that opens with these can still be about the owner.
 _PROFESSIONS = {"boss", "adviser", "doctor", "carer", "landlord"}
+# Others, such as a brother, hold even after the fact that introduced the person has ended.
+CAN_END = {
+    *_EX_WAS,
+    *_PROFESSIONS,
+    *_INCLUDES["pet"],
+    "pet",
+    "best friend",
+    "flatmate",
+    "neighbour",
+    "business partner",
+}
 
 _RELATION_OF = {word: relation for relation, words in _WORDS.items() for word in words.split(", ")}
 # Longest first.

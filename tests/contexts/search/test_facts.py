@@ -106,6 +106,11 @@ def test_a_query_has_a_tense(query, tense):
         ("我老婆", "妻子叫沈悦，是老师", {"沈悦"}),
         ("我老婆", "沈悦: 沈悦是我的爱人", {"沈悦"}),
         ("my wife", "悦悦: 妻子沈悦，小名悦悦", {"悦悦"}),
+        ("我老公", "周岩: 和周岩上个月领了证，他现在是我丈夫", {"周岩"}),
+        ("my husband", "Rui: Married Rui in June, so he is now her husband", {"Rui"}),
+        ("房东", "吴叔: 现在的房东是吴叔", {"吴叔"}),
+        ("我儿子", "长子叫李明", {"李明"}),
+        ("the bunny", "Pip: Adopted a rabbit, Pip", {"Pip"}),
         ("my sister", "Ana: Tom's sister is Ana", set()),
         ("my sister", "Ana: Ana often visits her sister", set()),
         ("my sister", "Ana: Ana is my sister-in-law", set()),
@@ -128,6 +133,13 @@ def test_a_relation_finds_the_facts_under_the_name_only_if_the_introduction_is_v
     assert "沈悦: Collects fountain pens" in me.who_am_i(topic="a gift for my wife")["markdown"].split("## Facts")[1]
     if mode == "no_model":
         assert snippets(agent_for(owner, "profile:read"), "我老婆") == []
+
+
+def test_a_brother_stays_one_when_the_fact_that_introduced_him_ends(me, no_model):
+    brother = me.remember(statement="Brother Nuno is at school", entity="Nuno")["id"]
+    me.remember(statement="Started an apprenticeship", entity="Nuno", replaces=[brother])
+
+    assert "Nuno: Started an apprenticeship" in snippets(me, "What is my brother doing?")
 
 
 def test_facts_from_before_there_were_labels_are_classified_by_the_queue(me, owner, model, run_jobs):
