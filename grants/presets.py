@@ -11,7 +11,7 @@ from contexts.core.access import EVERY_SOURCE, Level, Rule, Tier
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
-# The source for facts that the owner hides from every agent.
+# The source for facts that the owner hides from every agent. Only a rule that names it opens it, never `*`.
 ONLY_ME = "only-me"
 
 PRESET_FLAGS = ("file_sensitive", "project_facts")

@@ -144,7 +144,8 @@ class TermsForm(forms.Form):
     @property
     def terms(self) -> Terms:
         others = self.rules[EVERY_SOURCE]
-        rules = {source: rule for source, rule in self.rules.items() if rule != others}
+        implied = {ONLY_ME: _NO_ACCESS}
+        rules = {source: rule for source, rule in self.rules.items() if rule != implied.get(source, others)}
         return Terms(
             label=self.cleaned_data["label"],
             rules=rules if others == _NO_ACCESS else {**rules, EVERY_SOURCE: others},

@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext as _
 
-from contexts.core.access import Access, Level, Rule, Tier
+from contexts.core.access import Access, Tier
 from contexts.features.sources.services import sources_add
 from grants.presets import ONLY_ME
 from grants.selectors import agents_of
@@ -11,13 +11,13 @@ from publicsite.services.fact_tiers import show_fact
 
 
 def hide_fact(access: Access, *, id: str) -> None:
-    """Moves it to a source that no preset opens, and closes that source to each agent whose rules reach it."""
+    """Moves it to a source that only its own rule opens, and takes that rule from each agent that has it."""
     sources_add(access, id=ONLY_ME, purpose=_("What you have hidden from every agent"))
     for grant in agents_of(access).filter(revoked_at=None):
         if grant.access.sees(ONLY_ME, Tier.PRIVATE):
             terms = Terms(
                 label=grant.label,
-                rules={**grant.access.rules, ONLY_ME: Rule(Level.NONE)},
+                rules={source: rule for source, rule in grant.access.rules.items() if source != ONLY_ME},
                 expires_at=grant.expires_at,
                 site_write=grant.site_write,
                 all_tools=grant.all_tools,
