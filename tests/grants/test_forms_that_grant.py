@@ -56,6 +56,8 @@ def test_after_back_or_a_reload_the_button_grants_what_the_page_shows(page, form
     expect(preview).to_contain_text("asthma")
     page.get_by_label("Name", exact=True).fill("Laptop")
     page.get_by_label("Name", exact=True).press("Enter")
+    page.get_by_role("radio", name="My own rules").press("Enter")
+    page.get_by_label("Show it every tool").press("Enter")
     expect(page.get_by_label("What it sees in profile")).to_have_value("public")
     assert granted(owner) == before
 
