@@ -8,6 +8,7 @@ from django.utils.translation import ngettext, pgettext
 
 from accounts.models import User
 from contexts.core.access import Access, Level, Tier
+from contexts.kinds.pages.models import Fact, Page
 from grants.models import Grant
 from grants.selectors import status_of
 from publicsite.selectors.profiles import profile_of
@@ -31,6 +32,11 @@ class Audiences:
         # A paused agent counts, since it reads again when it is resumed.
         self._readers = [_Reader(_name(one), one.access) for one in grants if status_of(one) in ("active", "paused")]
         self.has_public_profile = profile_of(owner).is_on
+        self._shared_pages = set(Page.objects.filter(owner=owner, tier__lt=Tier.PRIVATE).values_list("pk", flat=True))
+
+    def would_share_again(self, fact: Fact) -> bool:
+        """Whether it is private only because it is past or expired."""
+        return bool(fact.ended or fact.is_expired) and fact.page_id in self._shared_pages
 
     def names(self, source: str, tier: int) -> list[str]:
         return [reader.name for reader in self._readers if reader.access.sees(source, tier)]

@@ -58,7 +58,10 @@ class AudienceForm(forms.Form):
 
     def __init__(self, data: QueryDict | None, *, fact: Fact, sources: list[str], audiences: Audiences) -> None:
         super().__init__(data, initial={"audience": f"{fact.source}:{Tier(fact.tier).slug}"})
-        self.options = [*_private_options(fact, sources, audiences), *_shared_options(fact, audiences)]
+        self.options = list(_private_options(fact, sources, audiences))
+        # A profile or a link shows none of these, whatever its page.
+        if not (fact.ended or fact.is_expired or fact.project):
+            self.options += _shared_options(fact, audiences)
         self.history_readers = listed(audiences.history_readers(fact.source))
         cast(forms.ChoiceField, self.fields["audience"]).choices = [(one.value, one.title) for one in self.options]
 

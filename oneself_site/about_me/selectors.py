@@ -38,6 +38,12 @@ def matching_facts(viewer: Access, *, words: str = "", source: str = "", item: s
     return facts
 
 
+def has_past_values(access: Access, fact: Fact) -> bool:
+    """Whether its key had other values, which are facts of their own."""
+    past = visible_facts(access, include_past=True).exclude(ended="").exclude(pk=fact.pk)
+    return bool(fact.slot) and past.filter(source=fact.source, slot=fact.slot).exists()
+
+
 def fact_groups(viewer: Access, facts: QuerySet[Fact]) -> list[Group]:
     """Subjects come in their fixed order. People and projects with the most facts come first."""
     own, topics = subject_of(viewer.owner, ""), fact_topics(viewer)

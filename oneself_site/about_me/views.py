@@ -31,7 +31,7 @@ from grants.presets import ONLY_ME
 from grants.selectors import alerts_for
 from oneself_site.about_me.forms import AddForm, AudienceForm
 from oneself_site.about_me.sections import outline_of
-from oneself_site.about_me.selectors import fact_groups, matching_facts
+from oneself_site.about_me.selectors import fact_groups, has_past_values, matching_facts
 from oneself_site.about_me.services import hide_fact
 from oneself_site.audiences import Audiences
 from oneself_site.onboarding.answers import PAGES
@@ -78,6 +78,7 @@ def _screen(request: HttpRequest, access: Access, *, vector: Vector | None) -> H
                 step.message = _("Saved. Who can see it: %(readers)s.") % {"readers": form.chosen.readers}
             return _reload(request)
         context |= {"audience_form": form, "token": form_token(request, shown)}
+        context["has_past_values"] = has_past_values(access, fact)
     elif opened:
         messages.warning(request, _("That fact has been forgotten or moved."))
         return _reload(request)

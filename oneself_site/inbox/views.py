@@ -15,7 +15,7 @@ from contexts.core.access import Access
 from contexts.kinds.pages.selectors.contradictions import likely_contradictions
 from contexts.kinds.pages.selectors.fact_review import filed_facts
 from contexts.kinds.pages.selectors.stale_facts import stale_facts
-from contexts.web.changes.forms import AgentFilter
+from contexts.web.changes.forms import AgentFilter, AllSuggestionsForm
 from contexts.web.decorators import owner_view
 from contexts.web.last_step import undoable
 from contexts.web.pages.forms import posted, refusal_shown_in
@@ -39,7 +39,8 @@ def inbox(request: HttpRequest, access: Access) -> HttpResponseBase:
     else:
         found = waiting(access).order_by("pk")
     agents = found.order_by("actor__label").values("actor", "actor__label").annotate(count=Count("pk"), last=Max("pk"))
-    form = AgentFilter(request.GET, actors=other_actors(access))
+    # Once all of the chosen agent's are settled, the others' show again.
+    form = AgentFilter(request.GET, actors=other_actors(access).filter(pk__in=found.values("actor")))
     if agent := form.is_valid() and form.cleaned_data["agent"]:
         found = found.filter(actor=agent)
     paged = paginate(request, found, size=MOST_SHOWN)
@@ -53,6 +54,20 @@ def inbox(request: HttpRequest, access: Access) -> HttpResponseBase:
         "sends_mail": settings.ONESELF_SENDS_MAIL,
     }
     return render(request, "inbox/inbox.html", context if decided else context | _others(access))
+
+
+@owner_view
+def accept_all(request: HttpRequest, access: Access) -> HttpResponseBase:
+    """The inbox shows only a page of an agent's suggestions, so ask before accepting any that is not private."""
+    form = AllSuggestionsForm(posted(request))
+    if not form.is_valid():
+        return redirect("inbox")
+    found = waiting(access).filter(actor=form.cleaned_data["agent"], pk__lte=form.cleaned_data["up_to"]).order_by("pk")
+    shared = [one for one in show_suggestions(access, list(found)) if one.is_shared]
+    if not shared:
+        return redirect("changes:decide", preserve_request=True)
+    context = {"shared": shared, "audiences": Audiences(access.owner), **form.cleaned_data}
+    return render(request, "inbox/accept_all.html", context)
 
 
 @owner_view

@@ -41,10 +41,15 @@ class IntroductionForm(forms.Form):
         _("What else do you find yourself explaining?"), _("Family, history, what you are working towards.")
     )
 
-    def __init__(self, data: QueryDict | None, *, statements: dict[str, str], paragraphs: dict[str, str]) -> None:
+    def __init__(
+        self, data: QueryDict | None, *, statements: dict[str, str], paragraphs: dict[str, str], shared: list[str]
+    ) -> None:
         super().__init__(data, initial=paragraphs)
         for key, statement in statements.items():
             self.fields[key].help_text = format_html("{} {}", _("Now:"), statement)
+        for field in (self.fields[name] for name in shared):
+            warning = _("This is not private.")
+            field.help_text = format_html('<span class="badge warn">{}</span> {}', warning, field.help_text)
 
     @property
     def changed_answers(self) -> dict[str, str]:

@@ -1,10 +1,13 @@
 import re
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from contexts.core.access import Access
+from contexts.core.access import PROFILE, Access, Tier
+from contexts.kinds.pages.models import Fact
+from contexts.kinds.pages.services.fact_edits import default_page
 from contexts.kinds.pages.text import read
 from contexts.kinds.pages.visibility import visible_facts, visible_pages
 from grants.selectors import connected_agents, has_called
@@ -46,8 +49,17 @@ def first_steps(access: Access) -> list[Step]:
 
 
 def current_statements(access: Access) -> dict[str, str]:
-    facts = visible_facts(access).filter(page__source="profile", key__in=STATEMENTS, entity="")
-    return dict(facts.values_list("key", "statement"))
+    return dict(_answering_facts(access).values_list("key", "statement"))
+
+
+def shared_answers(access: Access) -> list[str]:
+    """The questions whose answer would be saved on a page that is not private."""
+    items = dict.fromkeys(STATEMENTS, default_page(PROFILE))
+    items |= dict(_answering_facts(access).values_list("key", "page__public_id"))
+    items |= {name: item for name, (item, _title) in PAGES.items()}
+    pages = visible_pages(access).filter(public_id__in=items.values(), tier__lt=Tier.PRIVATE)
+    shared = set(pages.values_list("public_id", flat=True))
+    return [name for name, item in items.items() if item in shared]
 
 
 def current_paragraphs(access: Access) -> dict[str, str]:
@@ -57,3 +69,7 @@ def current_paragraphs(access: Access) -> dict[str, str]:
     for page in visible_pages(access).filter(public_id__in=names):
         paragraphs[names[page.public_id]] = re.split(r"(?m)^## ", read(page.markdown).body)[0].strip()
     return paragraphs
+
+
+def _answering_facts(access: Access) -> QuerySet[Fact]:
+    return visible_facts(access).filter(source=PROFILE, key__in=STATEMENTS, entity="", project="")

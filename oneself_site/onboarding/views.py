@@ -9,14 +9,15 @@ from contexts.web.decorators import owner_view
 from contexts.web.pages.forms import posted, refusal_shown_in
 from oneself_site.onboarding.answers import PAGES, STATEMENTS
 from oneself_site.onboarding.forms import IntroductionForm
-from oneself_site.onboarding.selectors import current_paragraphs, current_statements
+from oneself_site.onboarding.selectors import current_paragraphs, current_statements, shared_answers
 from oneself_site.onboarding.services import save_answers
 
 
 @owner_view
 def welcome(request: HttpRequest, access: Access) -> HttpResponse:
+    shared = shared_answers(access)
     form = IntroductionForm(
-        posted(request), statements=current_statements(access), paragraphs=current_paragraphs(access)
+        posted(request), statements=current_statements(access), paragraphs=current_paragraphs(access), shared=shared
     )
     # Set when someone came from a consent page.
     next_url = get_next_redirect_url(request)
@@ -33,5 +34,6 @@ def welcome(request: HttpRequest, access: Access) -> HttpResponse:
         "basics": [form[key] for key in STATEMENTS],
         "words": [form[name] for name in PAGES],
         "next": next_url,
+        "shared": shared,
     }
     return render(request, "onboarding/welcome.html", context)

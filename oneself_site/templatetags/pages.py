@@ -12,6 +12,7 @@ from contexts.kinds.pages.models import Fact
 from contexts.kinds.pages.selectors.fact_review import is_due
 from contexts.web.pages.dates import readable_date
 from contexts.web.pages.fact_forms import version_of
+from oneself_site.audiences import Audiences
 from oneself_site.templatetags.interface import icon
 
 register = template.Library()
@@ -30,6 +31,11 @@ def with_version(fact: Fact) -> str:
 def shown_tier(fact: Fact) -> int:
     """A past or expired fact is private, whatever the tier of its page."""
     return Tier.PRIVATE if fact.ended or fact.is_expired else fact.tier
+
+
+@register.filter
+def would_share_again(audiences: Audiences, fact: Fact) -> bool:
+    return audiences.would_share_again(fact)
 
 
 @register.simple_tag(takes_context=True)

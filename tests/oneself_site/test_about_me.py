@@ -233,3 +233,61 @@ def test_only_you_hides_a_fact_from_every_agent_and_from_later_ones(signed_in, o
     later.connect(owner, form={"preset": "everything"})
     assert known_to(Agent(later.grant_of(owner).access)) == ["Likes tea"]
     assert sorted(known_to(me)) == ["Likes tea", "Sees a therapist"]
+
+
+def test_hidden_facts_stay_hidden_however_they_arrived_unless_a_rule_names_them(signed_in, owner, me, http):
+    earlier = RestAgent(http, grant_key(owner, "*:write")[1])
+    me.sources_add(id="only-me")
+    me.remember(statement="Sees a therapist", source="only-me")
+    me.remember(statement="Likes tea")
+    assert known_to(earlier) == known_to(agent_for(owner, "*:read")) == ["Likes tea"]
+
+    trusted = Program()
+    trusted.connect(owner, form={"preset": "everything", "level:only-me": "write"})
+    assert len(known_to(Agent(trusted.grant_of(owner).access))) == 2
+
+    url = "/app/?who=" + quote(me.remember(statement="Smokes")["id"])
+    signed_in.post(url, {"once": signed_in.get(url).context["token"], "audience": "only-me:private"})
+    assert known_to(Agent(trusted.grant_of(owner).access)) == ["Likes tea"]
+
+
+def test_a_past_value_is_said_to_stay_and_can_be_hidden_too(signed_in, claude):
+    claude.remember(statement="Earns 50", key="salary", since="2020")
+    current = claude.remember(statement="Earns 60", key="salary")["id"]
+    other = claude.remember(statement="Lives in Oslo", key="home")["id"]
+    assert ["Its past values stay" in signed_in.get("/app/", {"who": id}).text for id in (current, other)] == [
+        True,
+        False,
+    ]
+
+    found = signed_in.get("/app/?words=Earns 50")
+    assert "Change who sees it" in found.text
+    url = "/app/?who=" + quote(found.context["outline"].sections[0].past[0].public_id)
+    signed_in.post(url, {"once": signed_in.get(url).context["token"], "audience": "only-me:private"})
+
+    assert readers_shown(signed_in, "?words=Earns 50") == ["Only you"]
+
+
+@pytest.mark.parametrize(
+    ("field", "can_be_shared"),
+    [("topic: home", True), ("only_in_project: shop", False), ("valid_until: 2020", False), ("ended: 2020", False)],
+)
+def test_sharing_is_offered_only_for_a_fact_that_people_would_get(signed_in, me, field, can_be_shared):
+    heading = "Past facts" if "ended" in field else "Facts"
+    me.put_page(source="profile", slug="bees", markdown=f"## {heading}\n- id: bees\n  statement: Bees\n  {field}\n")
+
+    assert ("profile:public" in signed_in.get("/app/", {"who": "profile/bees#bees"}).text) == can_be_shared
+
+
+def test_a_lapsed_fact_says_that_it_would_be_shared_again(signed_in, me):
+    facts = "## Facts\n- statement: Kept hens\n  valid_until: 2020\n"
+    facts += "\n## Past facts\n- statement: Kept goats\n  ended: 2019\n"
+    me.put_page(source="profile", slug="animals", markdown=f"---\nvisibility: public\n---\n{facts}")
+    me.put_page(source="profile", slug="birds", markdown=facts.replace("Kept", "Fed"))
+
+    warnings = [
+        signed_in.get(url).text.count("Shared again if it is true again")
+        for url in ("/app/?words=Kept", "/app/?words=Fed", "/app/inbox/")
+    ]
+
+    assert warnings == [2, 0, 1]

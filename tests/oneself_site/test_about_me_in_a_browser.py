@@ -94,3 +94,42 @@ def test_emptying_the_inbox(page, owner, me, size):
     expect(page.locator("#inbox-count")).to_have_text("0")
     assert known_to(agent_for(owner, "profile:read", "career:read")) == ["Likes tea", "Lives in Porto", "Swims daily"]
     assert ask(writer, "Tabs or spaces?", ["Tabs", "Spaces"])["choice"] == "Spaces"
+
+
+def test_enter_on_a_tick_box_settles_nothing_and_accepting_all_asks_before_it_publishes(page, owner, me):
+    asker = agent_for(owner, "*:suggest", label="Claude")
+    me.put_page(source="career", slug="facts", markdown="---\nvisibility: public\n---\n")
+    asker.remember(statement="Smokes")
+    asker.remember(statement="Leads a team", source="career")
+    for statement in ("Has a visa", "Has a lease"):
+        me.remember(statement=statement, source="career", valid_until="2020")
+    page.goto("/app/inbox/")
+    sent = []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request.url))
+
+    for words in ("Leads a team", "Has a lease"):
+        row(page, words).get_by_role("checkbox").press("Enter")
+    check_page(page, "inbox-lapsed")
+    assert sent == []
+
+    page.get_by_role("button", name="Accept all").click()
+    expect(page.get_by_text("1 of these is not private")).to_be_visible()
+    check_page(page, "inbox-accept-all")
+    page.get_by_role("button", name="Accept all").click()
+    expect(page.get_by_text("Accepted 2 suggestions.")).to_be_visible()
+
+
+def test_the_ticked_are_accepted_and_the_rest_rejected(page, owner, me):
+    asker = agent_for(owner, "*:suggest", label="Claude")
+    for statement in ("Smokes", "Likes tea", "Snores", "Swims"):
+        asker.remember(statement=statement)
+    page.goto("/app/inbox/")
+
+    for words in ("Likes tea", "Swims"):
+        row(page, words).get_by_role("checkbox").check()
+    page.get_by_role("button", name="Accept ticked").click()
+    expect(page.locator(".entries > li")).to_have_count(2)
+    page.get_by_role("button", name="Reject all").click()
+
+    expect(page.get_by_text("Nothing waits for you")).to_be_visible()
+    assert known_to(me) == ["Likes tea", "Swims"]

@@ -42,8 +42,8 @@ def test_lists_are_paged_with_pinned_query_counts(owner, signed_in):
         assert Suggestion.objects.count() == 25
 
     pinned = {
-        "/app/": 22,
-        "/app/inbox/": 32,
+        "/app/": 23,
+        "/app/inbox/": 33,
         "/app/activity/": 14,
         f"/app/activity/undo/{writer.access.actor.pk}/": 25,
         "/app/receipts/": 14,

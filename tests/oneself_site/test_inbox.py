@@ -263,3 +263,52 @@ def test_the_page_that_an_agent_links_to_leads_with_the_sentence(signed_in, aske
     page = signed_in.get(edit_url(asker.remember(statement="Smokes")).removesuffix("edit/")).text
 
     assert page.index("Remember</span> Smokes") < page.index("The exact change") < page.index("statement:")
+
+
+PUBLIC = "---\nvisibility: public\n---\n"
+
+
+def test_a_suggestion_names_the_readers_of_a_page_that_was_made_after_it(signed_in, me, asker):
+    asker.remember(statement="Takes lithium")
+    me.put_page(source="profile", slug="facts", markdown=PUBLIC)
+
+    assert "Anyone, once you turn your public profile on" in signed_in.get("/app/inbox/").text
+
+
+def test_the_other_agents_suggestions_show_once_the_chosen_one_has_none(signed_in, owner, asker):
+    asker.remember(statement="Smokes")
+    agent_for(owner, "*:suggest", label="Gemini").remember(statement="Likes tea")
+    claude = inbox(signed_in)["agents"][0]
+    chosen = f"?agent={claude['actor']}"
+    assert sentences(signed_in, chosen) == [("Remember", "", "Smokes")]
+
+    press(signed_in, "/app/inbox/decide/", agent=claude["actor"], up_to=claude["last"], reject="")
+
+    assert sentences(signed_in, chosen) == [("Remember", "", "Likes tea")]
+
+
+def accept_all(client):
+    agent = inbox(client)["agents"][0]
+    return press(client, "/app/inbox/accept-all/", agent=agent["actor"], up_to=agent["last"], accept="")
+
+
+def test_accepting_all_takes_one_press_if_all_stay_private(signed_in, me, asker):
+    asker.remember(statement="Likes tea")
+    asker.put_page(source="profile", slug="trip", markdown="Porto.")
+
+    assert "Accepted 2 suggestions." in accept_all(signed_in).text
+    assert known_to(me) == ["Likes tea"]
+
+
+def test_accepting_all_first_shows_those_that_are_not_private(signed_in, me, asker):
+    me.put_page(source="career", slug="facts", markdown=PUBLIC)
+    asker.remember(statement="Likes tea")
+    asker.remember(statement="Was fired", source="career")
+    asker.put_page(source="profile", slug="diary", markdown=f"{PUBLIC}Cried today.")
+    asker.capture_fragment(content="Quit soon", type="idea", tier="friend")
+
+    asked = plain_text(accept_all(signed_in))
+
+    assert [words in asked for words in ("Was fired", "Cried today", "Quit soon", "Likes tea")] == [True] * 3 + [False]
+    assert (known_to(me), inbox(signed_in)["paged"].paginator.count) == ([], 4)
+    assert signed_in.get("/app/inbox/accept-all/").url == "/app/inbox/"

@@ -1,5 +1,7 @@
 import re
 
+from django.urls import reverse
+
 from tests.agents import agent_for
 from tests.grants.oauth.program import Program
 
@@ -75,3 +77,29 @@ def test_a_refusal_saves_nothing_and_keeps_what_was_typed(signed_in, me):
     signed_in.post("/app/sources/career/delete/")
     assert "Be brief." in signed_in.post("/app/welcome/", ANSWERS).text
     assert me.list_pages()["pages"] == []
+
+
+def answers_marked_as_shared(client):
+    shown = client.get("/app/welcome/")
+    marked = [field.name for field in shown.context["form"] if "This is not private" in field.help_text]
+    assert ("it is all private" in shown.text) == (not marked)
+    return marked
+
+
+def test_an_answer_that_others_would_see_is_marked(signed_in, me):
+    signed_in.post("/app/welcome/", ANSWERS)
+    assert answers_marked_as_shared(signed_in) == []
+
+    home = next(fact["id"] for fact in me.recall()["facts"] if "Oslo" in fact["statement"])
+    for id in (home, "profile/style"):
+        signed_in.post(reverse("publicsite:set_tier"), {"id": id, "tier": "public"})
+    assert answers_marked_as_shared(signed_in) == ["home", "style"]
+
+    signed_in.post(reverse("publicsite:set_tier"), {"id": "profile/facts", "tier": "friend"})
+    assert answers_marked_as_shared(signed_in) == ["name", "home", "role", "employer", "language", "style"]
+
+
+def test_a_projects_fact_is_not_shown_as_the_persons_answer(signed_in, me):
+    me.remember(statement="Is written in Rust", key="language", project="shop")
+
+    assert "Rust" not in signed_in.get("/app/welcome/").text
