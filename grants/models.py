@@ -5,8 +5,7 @@ from django.utils import timezone
 
 from accounts.models import Actor
 from accounts.tenancy import OwnedModel, RowPolicy
-from contexts.core.access import EVERY_SOURCE, Access, Level, Role, Rule, Tier
-from grants.presets import ONLY_ME
+from contexts.core.access import Access, Level, Role, Rule, Tier
 
 
 class Grant(models.Model):
@@ -45,14 +44,14 @@ class Grant(models.Model):
     @property
     def access(self) -> Access:
         """What the rules allow. Whether the grant is in force is for `grants.credentials` to say."""
-        rules = {name: Rule(Level.named(rule["level"]), Tier.named(rule["tier"])) for name, rule in self.rules.items()}
-        if EVERY_SOURCE in rules:
-            rules.setdefault(ONLY_ME, Rule(Level.NONE))
         return Access(
             owner=self.owner,
             actor=self.actor,
             role=Role.GUEST if self.kind == self.Kind.SHARE else Role.AGENT,
-            rules=rules,
+            rules={
+                source: Rule(Level.named(rule["level"]), Tier.named(rule["tier"]))
+                for source, rule in self.rules.items()
+            },
             site_write=self.site_write,
             all_tools=self.all_tools,
             file_sensitive=self.file_sensitive,

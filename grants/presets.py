@@ -11,9 +11,6 @@ from contexts.core.access import EVERY_SOURCE, Level, Rule, Tier
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
-# The source for facts that the owner hides from every agent. Only a rule that names it opens it, never `*`.
-ONLY_ME = "only-me"
-
 PRESET_FLAGS = ("file_sensitive", "project_facts")
 
 
@@ -70,7 +67,7 @@ PRESETS = {
     "everything": Preset(
         _("Everything"),
         _("Reads and updates every source, your health, your finances and any that you add later included."),
-        {EVERY_SOURCE: Rule(Level.WRITE), ONLY_ME: Rule(Level.NONE)},
+        {EVERY_SOURCE: Rule(Level.WRITE)},
         file_sensitive=True,
     ),
 }

@@ -21,6 +21,8 @@ from contexts.core.sql_cache import compiled
 EVERY_SOURCE = "*"
 PROFILE = "profile"
 SENSITIVE_SOURCES = ("health", "finances")
+# For facts that the owner hides from every agent. Only a rule that names this source opens it, never `*`.
+ONLY_ME = "only-me"
 OWNERS_PAGES = "/app/pages/"
 
 RowT = TypeVar("RowT", bound=models.Model)
@@ -137,7 +139,18 @@ class Access:
         return max((rule.level for rule in self.rules.values()), default=Level.NONE)
 
     def rule(self, source: str) -> Rule:
-        return self.rules.get(source) or self.rules.get(EVERY_SOURCE) or _NO_RULE
+        if source in self.rules or source in self._closed_unless_named:
+            return self.rules.get(source, _NO_RULE)
+        return self.rules.get(EVERY_SOURCE, _NO_RULE)
+
+    @property
+    def _closed_unless_named(self) -> tuple[str, ...]:
+        return (ONLY_ME,) if self.role is Role.AGENT else ()
+
+    @property
+    def _exceptions(self) -> list[str]:
+        """The sources that the rule for `*` does not cover."""
+        return sorted({*self._closed_unless_named, *self.rules} - {EVERY_SOURCE})
 
     def sees(self, source: str, tier: int) -> bool:
         ceiling = self.rule(source).ceiling
@@ -195,7 +208,7 @@ class Access:
         """The sources that the rules cover. Do not show them to the caller: some may hold only hidden items."""
         sources = Source.objects.filter(owner=self.owner, deleted_at=None)
         if self.rule(EVERY_SOURCE).level > Level.NONE:
-            return sources.exclude(name__in=[name for name, rule in self.rules.items() if rule.ceiling is None])
+            return sources.exclude(name__in=[name for name in self._exceptions if self.rule(name).ceiling is None])
         return sources.filter(name__in=[name for name, rule in self.rules.items() if rule.ceiling is not None])
 
     def ceilings(self) -> dict[str, Tier]:
@@ -215,10 +228,9 @@ class Access:
 
     def sees_private_in(self) -> Q:
         """Matches the rows of those sources where `sees_private` holds."""
-        named = self.rules.keys() - {EVERY_SOURCE}
         if self.sees_private(EVERY_SOURCE):
-            return ~Q(source__in=sorted(name for name in named if not self.sees_private(name)))
-        return Q(source__in=sorted(filter(self.sees_private, named)))
+            return ~Q(source__in=[name for name in self._exceptions if not self.sees_private(name)])
+        return Q(source__in=list(filter(self.sees_private, self._exceptions)))
 
     def require(self, level: Level, source: str) -> None:
         """Refuse unless the source exists and the caller has this level in it."""
@@ -248,12 +260,12 @@ class Access:
 
     def _visibility_filter(self) -> Q:
         named: dict[Tier, list[str]] = defaultdict(list)
-        for name, rule in self.rules.items():
-            if name != EVERY_SOURCE and rule.ceiling is not None:
-                named[rule.ceiling].append(name)
+        for name in self._exceptions:
+            if (ceiling := self.rule(name).ceiling) is not None:
+                named[ceiling].append(name)
         reaches = [Q(source__in=names, tier__lte=ceiling) for ceiling, names in named.items()]
         if (ceiling := self.rule(EVERY_SOURCE).ceiling) is not None:
-            reaches.append(Q(tier__lte=ceiling) & ~Q(source__in=sorted(self.rules.keys() - {EVERY_SOURCE})))
+            reaches.append(Q(tier__lte=ceiling) & ~Q(source__in=self._exceptions))
         return Q(*reaches, _connector=Q.OR) if reaches else Q(pk__in=[])
 
 

@@ -13,16 +13,17 @@ from django.utils.translation import gettext, pgettext
 from django.utils.translation import gettext_lazy as _
 
 from accounts.errors import Invalid
-from contexts.core.access import EVERY_SOURCE, Access, Level, Rule, Tier
+from contexts.core.access import EVERY_SOURCE, ONLY_ME, Access, Level, Rule, Tier
 from contexts.core.arguments import require_line
 from grants.models import Grant
-from grants.presets import DEFAULT_PRESET, ONLY_ME, PRESET_FLAGS, PRESETS
+from grants.presets import DEFAULT_PRESET, PRESET_FLAGS, PRESETS
 from grants.services import Terms
 
 CUSTOM = "custom"
 KEEP = "keep"
 
 _NO_ACCESS = Rule(Level.NONE)
+_UNLESS_NAMED = {ONLY_ME: _NO_ACCESS}
 _LIFETIMES = {1: _("After a day"), 7: _("After a week"), 30: _("After 30 days"), 365: _("After a year")}
 _TIERS = {
     Tier.PRIVATE: _("All of it"),
@@ -144,8 +145,7 @@ class TermsForm(forms.Form):
     @property
     def terms(self) -> Terms:
         others = self.rules[EVERY_SOURCE]
-        implied = {ONLY_ME: _NO_ACCESS}
-        rules = {source: rule for source, rule in self.rules.items() if rule != implied.get(source, others)}
+        rules = {source: rule for source, rule in self.rules.items() if rule != _UNLESS_NAMED.get(source, others)}
         return Terms(
             label=self.cleaned_data["label"],
             rules=rules if others == _NO_ACCESS else {**rules, EVERY_SOURCE: others},
@@ -157,6 +157,7 @@ class TermsForm(forms.Form):
 
     def _rules_by_row(self, rules: Mapping[str, Rule]) -> dict[str, Rule]:
         """The rule in force for each row of the table."""
+        rules = {**_UNLESS_NAMED, **rules}
         spread = {source: rules.get(source) or rules.get(EVERY_SOURCE) or _NO_ACCESS for source in self.sources}
         return {source: _NO_ACCESS if rule.ceiling is None else rule for source, rule in spread.items()}
 

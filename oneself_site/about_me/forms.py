@@ -7,10 +7,9 @@ from django.http import QueryDict
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from contexts.core.access import PROFILE, Tier
+from contexts.core.access import ONLY_ME, PROFILE, Tier
 from contexts.kinds.pages.models import Fact
 from contexts.web.fields import VerbatimField
-from grants.presets import ONLY_ME
 from oneself_site.audiences import Audiences, listed
 
 # These hold notes and choices, and are offered only for a fact that is in one already.

@@ -2,9 +2,8 @@
 
 from django.utils.translation import gettext as _
 
-from contexts.core.access import Access, Tier
+from contexts.core.access import ONLY_ME, Access, Tier
 from contexts.features.sources.services import sources_add
-from grants.presets import ONLY_ME
 from grants.selectors import agents_of
 from grants.services import Terms, change_terms
 from publicsite.services.fact_tiers import show_fact

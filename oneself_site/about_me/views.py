@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import NotFound
 from accounts.form_tokens import form_token, use_form_token
-from contexts.core.access import PROFILE, Access, Tier
+from contexts.core.access import ONLY_ME, PROFILE, Access, Tier
 from contexts.core.vector import Vector
 from contexts.kinds.notes.services import capture_fragment
 from contexts.kinds.pages.models import Page
@@ -27,7 +27,6 @@ from contexts.web.decorators import owner_view
 from contexts.web.last_step import undoable
 from contexts.web.pages.fact_forms import CorrectFactForm, version_of
 from contexts.web.pages.forms import posted, refusal_shown_in, source_names, warn_if_wider
-from grants.presets import ONLY_ME
 from grants.selectors import alerts_for
 from oneself_site.about_me.forms import AddForm, AudienceForm
 from oneself_site.about_me.sections import outline_of

@@ -21,7 +21,7 @@ DESIGNED = {
     "know_me": [f"{source}:read" for source in EVERYDAY],
     "coding": ["profile:read", "career:read", "choices:write"],
     "recruiter": ["profile:read:recruiter", "career:read:recruiter"],
-    "everything": ["*:write", "only-me:none"],
+    "everything": ["*:write"],
 }
 
 
@@ -56,7 +56,7 @@ def test_one_source_can_be_left_out_of_everything(owner):
 
     grant = granted(owner, preset="custom", expiry="7", site_write="on", all_tools="on", **rows)
 
-    assert grant.access.rules == rules_of("*:read", "health:none", "only-me:none")
+    assert grant.access.rules == rules_of("*:read", "health:none")
     assert (grant.site_write, grant.all_tools) == (True, True)
     assert abs(grant.expires_at - timezone.now() - timedelta(days=7)) < timedelta(minutes=1)
 

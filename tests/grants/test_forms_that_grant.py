@@ -70,7 +70,7 @@ def test_sent_twice_it_acts_once(form, owner):
     person = caller(owner)
     fields = opened(person, form.url, preset="everything")
     person.post(form.url, fields)
-    assert owner.grants.get().access.rules == rules_of("*:write", "only-me:none")
+    assert owner.grants.get().access.rules == rules_of("*:write")
     owner.grants.update(rules={})
 
     person.post(form.url, fields)
