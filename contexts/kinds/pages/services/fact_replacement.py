@@ -76,7 +76,7 @@ def record_fact(
         same_claim = [row for row in same_claim if row.tier == Tier.PRIVATE]
     # Typing or moving facts can give one key several values.
     holders = [row for row in same_key if row.source == source and not row.ended]
-    repeated = next((row for row in holders or same_claim if row.claim == claim and not row.ended), None)
+    repeated = _repeated(fact, claim, holders=holders, same_claim=same_claim)
 
     outdated = [row for row in dict.fromkeys([*holders, *replaced]) if row != repeated and not row.ended]
     since = fact.since or today(access.owner)
@@ -91,7 +91,8 @@ def record_fact(
     kept = None if repeated or result.later else next((row for row in holders if row not in replaced), None)
 
     if repeated:
-        result.id = _repeat(edits, repeated, fact, has_own_id=has_own_id)
+        marked = fact if repeated in holders else _with_marks_of(holders, fact)
+        result.id = _repeat(edits, repeated, marked, has_own_id=has_own_id)
     elif result.later:
         result.repeated = next((row for row in same_claim if row.ended and row.since == since), None)
         successors = [*result.later, *(row for row in same_key if row.source == source)]
@@ -111,6 +112,14 @@ def record_fact(
         # The caller must get the same suggestion whether or not the fact is already there.
         _add(edits, replace(fact, since=since), destination)
     return result.outside(source, id=f"{destination.item}#{fact.id}") if destination.is_blind else result
+
+
+def _repeated(fact: grammar.Fact, claim: str, *, holders: Sequence[Fact], same_claim: Sequence[Fact]) -> Fact | None:
+    """The current fact that says the same. One with no key takes over the new fact's, unless a later value has it."""
+    if holders:
+        is_latest = not (fact.since and any(_is_earlier(fact.since, row.since) for row in holders))
+        same_claim = [*holders, *(row for row in same_claim if is_latest and not row.slot)]
+    return next((row for row in same_claim if row.claim == claim and not row.ended), None)
 
 
 def _must_wait(destination: Destination, ended: Sequence[Fact]) -> bool:

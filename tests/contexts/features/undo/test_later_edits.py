@@ -137,3 +137,21 @@ def test_an_undone_fact_that_the_owner_restored_survives_the_undoing_of_another_
     second.forget(id=fact)
     do(undo_actor, actor=second.access.actor)
     assert list(facts(me)) == ["Swims"]
+
+
+@pytest.mark.parametrize("slug", ["facts", "places"])
+def test_a_key_goes_to_the_fact_that_has_its_words_and_an_undo_gives_it_back(me, agent, undo_it, slug):
+    me.remember(statement="Lives in Oslo", key="home", since="2010", always=True)
+    porto = me.remember(statement="Lives in Porto", since="2020", slug=slug)["id"]
+    before = facts(me, "id", "key", "ended", "always")
+    answer = agent.remember(statement="Lives in Porto", key="home")
+    assert (answer["id"], answer["replaced"], len(me.recall()["facts"])) == (porto, "Lives in Oslo", 1)
+    assert facts(me, "ended", "always") == {"Lives in Oslo": ("2020", True), "Lives in Porto": (None, True)}
+    assert (undo_it().left, facts(me, "id", "key", "ended", "always")) == ([], before)
+
+
+def test_a_key_stays_with_a_value_that_is_dated_later(me):
+    me.remember(statement="Lives in Oslo", key="home", since="2024")
+    me.remember(statement="Lives in Porto", since="2020")
+    me.remember(statement="Lives in Porto", key="home", since="2020")
+    assert [fact["statement"] for fact in me.recall()["facts"] if fact["key"]] == ["Lives in Oslo"]
