@@ -1,3 +1,4 @@
+import re
 import secrets
 from urllib.parse import urlencode
 
@@ -140,3 +141,14 @@ def test_the_same_words_in_another_pages_history_are_named(me, signed_in):
     me.forget(id=me.remember(statement="Has gout", source="career")["id"])
     shown = signed_in.get(reverse("erase"), {"id": me.remember(statement="Has gout", source="health")["id"]})
     assert [name.id for name in shown.context["elsewhere"]] == ["career/facts"]
+
+
+@pytest.mark.parametrize("written", ["## Timeline\n- 2020: {}\n", "{}\n"])
+def test_the_history_offers_to_erase_a_removed_event_or_line(me, signed_in, secret, places, written):
+    me.put_page(**FACTS, markdown="Stays\n", hash=me.put_page(**FACTS, markdown=written.format(secret))["hash"])
+    assert "erase the page from its History" in signed_in.get(reverse("erase_list"), {"words": secret}).text
+    shown = signed_in.get(reverse("pages:history", args=["profile", "facts"])).text
+    link = re.search(r'href="([^"]*)">Erase the page with all its history', shown)[1]
+    assert secret in shown
+    signed_in.post(link)
+    assert places(secret) == set()
