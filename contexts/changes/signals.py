@@ -7,6 +7,9 @@ changes_applied = Signal()
 # more than the item's own states show may return the merged edit, or raise `MergeConflict`.
 merging_suggestion = Signal()
 
+# Sent with `owner`, a waiting `change` and a new `edit` with its fingerprint. A receiver returns True if they differ.
+comparing_suggestions = Signal()
+
 # Sent with `owner`, `suggestion` and `is_accepted`, when one is accepted in its agent's words or that is taken back.
 acceptance_changed = Signal()
 

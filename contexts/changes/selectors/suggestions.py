@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from accounts.errors import NotFound
+from accounts.errors import Invalid, NotFound
 from contexts.changes.models import Change, Suggestion
 from contexts.changes.selectors.current import CurrentStates
 from contexts.changes.selectors.history import edits_of
@@ -111,7 +111,7 @@ def _proposal(access: Access, suggestion: Suggestion, change: Change, edit: Edit
     try:
         current.require_source(now.source)
         return Proposal(change, _merged(access, change, replace(edit, before=base), now), now)
-    except MergeConflict as conflict:
+    except (MergeConflict, Invalid) as conflict:
         return Proposal(change, edit, now, conflict.message)
 
 

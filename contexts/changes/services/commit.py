@@ -15,9 +15,9 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import PayloadTooLarge
 from accounts.models import User
-from accounts.quotas import charge, require_room
-from contexts.changes.models import Change, Suggestion
-from contexts.changes.signals import changes_applied, content_changed
+from accounts.quotas import charge, lock_account, require_room
+from contexts.changes.models import REDO, UNDO, Change, Suggestion
+from contexts.changes.signals import changes_applied, comparing_suggestions, content_changed
 from contexts.changes.storage import store_states
 from contexts.core.access import Access, Level
 from contexts.core.items import random_id
@@ -70,6 +70,17 @@ def commit(
     return outcome
 
 
+def vouch_for_item(access: Access, unchanged: Edit) -> None:
+    """Note in its history that the owner wants the item too, so that undoing whoever added it leaves it."""
+    if access.author != access.owner.actor:
+        return
+    lock_account(access.owner)
+    last = Change.objects.applied().filter(owner=access.owner, identity=unchanged.identity).order_by("pk").last()
+    if last and (last.actor_id != access.author.pk or last.action in (UNDO, REDO)):
+        _append(access, _new_changes(access, [unchanged], "vouch"))
+        content_changed.send(Change, owner_id=access.owner.pk, items=[unchanged.item])
+
+
 def _with_identity(edit: Edit) -> Edit:
     return edit if edit.identity else replace(edit, identity=edit.kind.new_identity(edit.item))
 
@@ -99,8 +110,10 @@ def _suggest(access: Access, edits: Sequence[Edit], action: str) -> Outcome:
     meaning = _hash([edit.kind.meaning(access.owner, edit) for edit in edits])
     own = Suggestion.objects.filter(owner=access.owner, actor=access.author)
     waiting = own.filter(status=Suggestion.Status.PENDING)
-    if earlier := waiting.filter(fingerprint=fingerprint).first():
-        return Outcome("pending", list(earlier.changes.order_by("pk")), earlier.approval_url)
+    for earlier in waiting.filter(fingerprint=fingerprint).order_by("pk"):
+        changes = list(earlier.changes.order_by("pk"))
+        if _is_retry(access.owner, changes, edits):
+            return Outcome("pending", changes, earlier.approval_url)
     if own.filter(Q(fingerprint=fingerprint) | Q(meaning=meaning), status=Suggestion.Status.REJECTED).exists():
         return Outcome("duplicate", warnings=["The owner has rejected this suggestion. Do not make it again."])
     if waiting.count() >= settings.ONESELF_OPEN_SUGGESTIONS:
@@ -119,6 +132,14 @@ def _suggest(access: Access, edits: Sequence[Edit], action: str) -> Outcome:
     changes = _new_changes(access, edits, action, suggestion=suggestion)
     _append(access, changes)
     return Outcome("pending", changes, suggestion.approval_url)
+
+
+def _is_retry(owner: User, changes: Sequence[Change], edits: Sequence[Edit]) -> bool:
+    return not any(
+        differs
+        for change, edit in zip(changes, edits, strict=False)
+        for _receiver, differs in comparing_suggestions.send(Change, owner=owner, change=change, edit=edit)
+    )
 
 
 def _hash(value: object) -> str:

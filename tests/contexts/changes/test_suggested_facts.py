@@ -186,3 +186,26 @@ def test_events_suggested_for_a_new_page_all_join_it(me, asker, decide):
     suggested = [asker.add_timeline_entry(source="profile", slug="life", date="2020", title=one) for one in titles]
     assert decide(accept_all, *suggested) == (2, [])
     assert [entry["title"] for entry in me.get_timeline()["entries"]] == titles
+
+
+@pytest.mark.parametrize("key", ["", "home"])
+def test_another_date_is_another_suggestion_but_another_day_is_a_retry(me, asker, decide, key):
+    me.remember(statement="Lives in Lisbon", key=key, since="2010")
+
+    def suggest():
+        return [asker.remember(statement="Lives in Porto", key=key, since=since) for since in (None, "2020", "2019")]
+
+    first = suggest()
+    with time_machine.travel(timezone.now() + timedelta(days=2)):
+        assert [(one["id"], id_of(one)) for one in suggest()] == [(one["id"], id_of(one)) for one in first]
+    assert decide(reject_all, first[0], first[1]) == 2
+    assert asker.remember(statement="Lives in Porto", key=key, since="2018")["status"] == "duplicate"
+    assert decide(accept_all, first[2]) == (1, [])
+    assert [fact["since"] for fact in me.recall()["facts"] if "Porto" in fact["statement"]] == ["2019"]
+
+
+def test_a_repeat_of_a_typed_fact_that_cannot_be_rewritten_waits(me, asker, decide, signed_in):
+    suggested = asker.remember(statement="Smokes", always=True)
+    me.put_page(source="profile", slug="facts", markdown="## Facts\n- statement: Smokes\n  quote: I\u2028do\x0b so\n")
+    assert signed_in.get(suggested["approval_url"]).status_code == 200
+    assert decide(accept_all, suggested)[0] == 0

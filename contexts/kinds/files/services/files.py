@@ -2,7 +2,7 @@
 
 from accounts.quotas import lock_account
 from contexts import grammar
-from contexts.changes.services.commit import commit
+from contexts.changes.services.commit import commit, vouch_for_item
 from contexts.core.access import Access
 from contexts.core.kind import Edit
 from contexts.core.names import grammar_refusals
@@ -22,8 +22,10 @@ def set_trashed(access: Access, *, id: str, trashed: bool) -> None:
 
 def set_attached(access: Access, *, id: str, page: str, attached: bool) -> None:
     """Add the id to the page's `files`, or take it out. This also activates an id that was listed without effect."""
-    own_file(access, id)
     draft = Draft.open(access, page)
+    file = own_file(access, id)
+    if attached and not file.deleted_at:
+        vouch_for_item(access, FILES.unchanged(file))
     listed = [other for other in read_head(draft.text).files if other != id]
     with grammar_refusals():
         markdown = grammar.set_field(draft.text, "files", [*listed, id] if attached else listed)

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from accounts.addresses import absolute
 from accounts.errors import Invalid, NotFound
 from accounts.quotas import lock_account, require_room
-from contexts.changes.services.commit import commit
+from contexts.changes.services.commit import commit, vouch_for_item
 from contexts.core.access import Access, Level
 from contexts.core.arguments import decode_base64
 from contexts.core.items import random_id
@@ -143,8 +143,14 @@ def _decoded(data_base64: str) -> bytes:
 
 
 def _duplicate(access: Access, state: State, source: str) -> Uploaded | None:
-    twin = files_of_sources(access).filter(source=source, sha256=state["sha256"]).first()
-    return _answer(twin.public_id, FILES.state_of(twin), {"status": "duplicate"}) if twin else None
+    twins = files_of_sources(access).filter(source=source, sha256=state["sha256"])
+    if not twins.exists():
+        return None
+    lock_account(access.owner)
+    if (twin := twins.first()) is None:
+        return None
+    vouch_for_item(access, FILES.unchanged(twin))
+    return _answer(twin.public_id, FILES.state_of(twin), {"status": "duplicate"})
 
 
 def _answer(id: str, state: State, written: dict[str, object]) -> Uploaded:

@@ -14,6 +14,7 @@ from accounts.models import User
 from contexts import grammar
 from contexts.changes.models import Change, Suggestion
 from contexts.core.kind import Edit, MergeConflict, State
+from contexts.core.names import grammar_refusals
 from contexts.kinds.pages.authorship import set_vouch
 from contexts.kinds.pages.deduplication import claim_and_slot, claim_of_fact
 from contexts.kinds.pages.kind import PAGE, text_of
@@ -125,7 +126,8 @@ def _tidied(state: State | None) -> str:
 
 
 def _replaced(state: State | None, id: str, fact: grammar.Fact) -> State:
-    return {**(state or {}), "markdown": grammar.replace_fact(text_of(state), id, fact)}
+    with grammar_refusals():
+        return {**(state or {}), "markdown": grammar.replace_fact(text_of(state), id, fact)}
 
 
 def _now_on(item: str) -> MergeConflict:
