@@ -1,7 +1,7 @@
 """What an undo does to facts. It follows each by its identity, to whichever page holds it now."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -11,6 +11,8 @@ from django.utils.translation import gettext as _
 
 from accounts.models import Actor, User
 from contexts.changes.models import Change, ChangeQuerySet
+from contexts.core.access import Tier
+from contexts.features.undo.audience import tiers_before, would_show_more
 from contexts.features.undo.fact_fields import without_change
 from contexts.features.undo.page_facts import PageFacts
 from contexts.kinds.pages.models import FactVersion
@@ -49,24 +51,44 @@ class _Event:
         return any(one.short_id == version.short_id for one in current or versions)
 
 
+# The versions of one fact that would be held, each with its page and the change that puts it back.
+_Held = dict[FactVersion, tuple[str, int | None]]
+
+
 class FactPlan:
     def __init__(self, owner: User, chosen: ChangeQuerySet, concerned: ChangeQuerySet, voucher: Actor | None) -> None:
         """Undo `chosen` on the facts that `concerned`, a part of them, touched.
 
         With a `voucher`, facts that stayed through an earlier undo only on that actor's word go too.
+        `pages` and `kept` are complete after `settle`.
         """
         self.voucher = voucher
         self.pages: dict[str, PageFacts] = defaultdict(PageFacts)
         self.kept: list[Kept] = []
-        # Of the fact in hand: the versions that would be held, each with its page and the change that puts it back.
-        self._held: dict[FactVersion, tuple[str, int | None]] = {}
+        # Of the fact in hand.
+        self._held: _Held = {}
+        self._planned: list[tuple[_Held, Sequence[FactVersion], Sequence[_Event]]] = []
         # The lines of the facts that each change added or removed.
         self.lines: dict[int, set[str]] = defaultdict(set)
         for versions, events in _histories(owner, chosen, concerned, voucher):
             self._plan(versions, events)
 
+    def settle(self, tiers: Mapping[str, Tier]) -> None:
+        """`tiers` are those that the pages will have. A fact stays as it is if its words would gain readers."""
+        shared = [_shared_again(held, tiers) for held, _versions, _events in self._planned]
+        earlier = tiers_before({removal for returning in shared for _version, removal, _tier in returning})
+        for (held, versions, events), returning in zip(self._planned, shared, strict=True):
+            self._held = held
+            if exposed := [version for version, removal, tier in returning if tier < earlier[removal]]:
+                self._held = _held_now(versions)
+                named = next((version for version in self._held if not version.is_past), exposed[0])
+                for event in events:
+                    self._keep(event, named, would_show_more())
+            for version, (page, returned_by) in self._held.items():
+                self.pages[page].wanted[version.short_id] = version, returned_by
+
     def _plan(self, versions: Sequence[FactVersion], events: Sequence[_Event]) -> None:
-        self._held = {version: (version.page, None) for version in versions if version.removed_by_id is None}
+        self._held = _held_now(versions)
         numbers = {event.batch: event.changes[0] for event in events}
         # The last change to write each wording, of the later ones that stay in force.
         written: dict[tuple[str, bool], int] = {}
@@ -80,8 +102,7 @@ class FactPlan:
             self.pages[version.page].known.add((version.short_id, version.claim))
             for change in filter(None, (version.added_by_id, version.removed_by_id)):
                 self.lines[change].update(version.text.splitlines())
-        for version, (page, returned_by) in self._held.items():
-            self.pages[page].wanted[version.short_id] = version, returned_by
+        self._planned.append((self._held, versions, events))
 
     def _is_undone_again(self, event: _Event) -> bool:
         """Whether words that an earlier undo took back would now return, or stay with nobody behind them."""
@@ -160,6 +181,19 @@ class FactPlan:
         if event.is_chosen:
             page = self._held[version][0] if version in self._held else version.page
             self.kept += [Kept(change, page, version.statement, reason, is_final) for change in event.changes]
+
+
+def _held_now(versions: Iterable[FactVersion]) -> _Held:
+    return {version: (version.page, None) for version in versions if version.removed_by_id is None}
+
+
+def _shared_again(held: _Held, tiers: Mapping[str, Tier]) -> list[tuple[FactVersion, int, Tier]]:
+    """The current versions that return to a page that is not private, each with its removal and that page's tier."""
+    return [
+        (version, version.removed_by_id, tiers[page])
+        for version, (page, _returned_by) in held.items()
+        if version.removed_by_id and not version.is_past and tiers.get(page, Tier.PRIVATE) < Tier.PRIVATE
+    ]
 
 
 def _is_overtaken(event: _Event, written: dict[tuple[str, bool], int], numbers: dict[UUID, int]) -> bool:

@@ -4,8 +4,8 @@ Facts are followed by their identity. All else in a change is merged in reverse 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -20,10 +20,12 @@ from contexts.changes.selectors.history import edits_of
 from contexts.core.access import Access
 from contexts.core.kind import Edit, MergeConflict, State
 from contexts.core.names import grammar_refusals
+from contexts.features.undo import audience
 from contexts.features.undo.facts import FactPlan
 from contexts.features.undo.page_facts import PageFacts, with_facts
 from contexts.features.undo.results import ItemPlan, Left
-from contexts.kinds.pages.kind import PAGE
+from contexts.features.undo.selectors import last_vouches
+from contexts.kinds.pages.kind import PAGE, text_of
 from contexts.kinds.pages.models import Page
 from contexts.kinds.pages.names import free_name
 from contexts.kinds.pages.text import read
@@ -39,6 +41,8 @@ class _Run:
     changes: list[Change]
     # Those of them that changed more than facts.
     beyond_facts: list[Change]
+    # Whether the owner has since made the item their own. A page's facts are vouched for one by one instead.
+    is_vouched_for: bool
 
 
 def plan_undo(
@@ -53,8 +57,16 @@ def plan_undo(
     current = CurrentStates(access, kinds)
     plans = {identity: ItemPlan(current.edit(identity)) for identity in (*identities, *kinds) if current.has(identity)}
     texts = _RunEdits(runs)
+    # Facts come second, because whether one may return depends on the tier that its page is left with.
+    merged = {}
     for identity, plan in plans.items():
-        _plan_item(access, plan, runs.get(identity, []), facts, current, texts)
+        with _all_or_nothing(plan, runs.get(identity, []), facts):
+            current.require_source(plan.edit.source)
+            merged[identity] = _without_runs(plan, texts.edits(identity, runs.get(identity, [])))
+    facts.settle({one: plans[one].edit.kind.tier(state) for one, (state, _was_created) in merged.items() if state})
+    for identity, (state, was_created) in merged.items():
+        with _all_or_nothing(plans[identity], runs.get(identity, []), facts):
+            _finish(access, plans[identity], state, runs.get(identity, []), facts, was_created=was_created)
     for kept in facts.kept:
         if kept.page in plans:
             plan = plans[kept.page]
@@ -66,12 +78,14 @@ def plan_undo(
 def _runs(access: Access, concerned: ChangeQuerySet, facts: FactPlan) -> dict[str, list[_Run]]:
     chosen = concerned.defer("snapshot").in_bulk()
     history = Change.objects.applied().filter(owner=access.owner, identity__in={c.identity for c in chosen.values()})
+    vouches = last_vouches(access, {change.identity for change in chosen.values() if change.kind != PAGE.name})
     runs = defaultdict(list)
     rows = history.order_by("identity", "-pk").values_list("identity", "pk")
     for (identity, is_chosen), group in groupby(rows, lambda row: (row[0], row[1] in chosen)):
         if is_chosen:
             run = [chosen[number] for _identity, number in group]
-            runs[identity].append(_Run(run, [one for one in run if not _is_only_facts(one, facts.lines[one.pk])]))
+            beyond_facts = [one for one in run if not _is_only_facts(one, facts.lines[one.pk])]
+            runs[identity].append(_Run(run, beyond_facts, vouches.get(identity, 0) > run[0].pk))
     return runs
 
 
@@ -104,42 +118,79 @@ def _spans(runs: Sequence[Sequence[Change]]) -> list[Edit]:
     return [replace(edits[run[0].pk], before=edits[run[-1].pk].before) for run in runs]
 
 
-def _plan_item(
-    access: Access, plan: ItemPlan, runs: Sequence[_Run], facts: FactPlan, current: CurrentStates, texts: _RunEdits
-) -> None:
-    edit, state = plan.edit, plan.edit.before
-    page_facts = facts.pages.get(edit.identity, PageFacts())
+@contextmanager
+def _all_or_nothing(plan: ItemPlan, runs: Sequence[_Run], facts: FactPlan) -> Iterator[None]:
+    """After a refusal the item stays as it is, and every change to it is named."""
     try:
-        current.require_source(edit.source)
-        was_created = False
-        for run, span in texts.edits(edit.identity, runs):
-            state = _without_run(run, span, state, plan)
-            was_created = span.before is None and not any(one.change == run.changes[-1].pk for one in plan.left)
-        if edit.kind is PAGE:
-            state = _with_facts(access, plan, state, page_facts, was_created=was_created)
-        plan.edit = _moved_back(replace(edit, after=state), runs)
+        yield
     except (MergeConflict, Invalid) as error:
-        changes = {change.pk for run in runs for change in run.changes} | page_facts.changes
-        plan.left = [Left(number, edit.item, error.message) for number in sorted(changes, reverse=True)]
+        changes = {change.pk for run in runs for change in run.changes}
+        changes |= facts.pages.get(plan.edit.identity, PageFacts()).changes
+        plan.left = [Left(number, plan.edit.item, error.message) for number in sorted(changes, reverse=True)]
+
+
+def _without_runs(plan: ItemPlan, spans: Iterable[tuple[_Run, Edit]]) -> tuple[State | None, bool]:
+    """Also says whether the item's creation is undone."""
+    state, was_created = plan.edit.before, False
+    for run, span in spans:
+        state = _without_run(run, span, state, plan)
+        was_created = span.before is None and not any(one.change == run.changes[-1].pk for one in plan.left)
+    return state, was_created
+
+
+def _finish(
+    access: Access, plan: ItemPlan, state: State | None, runs: Sequence[_Run], facts: FactPlan, *, was_created: bool
+) -> None:
+    edit, page_facts = plan.edit, facts.pages.get(plan.edit.identity, PageFacts())
+    if edit.kind is PAGE:
+        if state and edit.before and audience.is_wider(PAGE, state, than=edit.before) and _lacks_any(state, page_facts):
+            state = audience.with_tier_of(PAGE, state, edit.before)
+            plan.left.append(Left(runs[-1].changes[-1].pk, edit.item, audience.stays_narrow(), is_final=True))
+        state = _with_facts(access, plan, state, page_facts, was_created=was_created)
+    plan.edit = _moved_back(replace(edit, after=state), runs)
+
+
+def _lacks_any(state: State, facts: PageFacts) -> bool:
+    """Whether the page keeps a current fact that this earlier text did not have."""
+    staying = [version for version, returned_by in facts.wanted.values() if not returned_by and not version.is_past]
+    document = read(text_of(state))
+    texts = grammar.fact_texts(document, document.facts_by_id.keys())
+    return any(texts.get(version.short_id) != version.text for version in staying)
 
 
 def _without_run(run: _Run, span: Edit, state: State | None, plan: ItemPlan) -> State | None:
     if state == span.after:
+        if span.before is None and run.is_vouched_for:
+            plan.left.append(Left(run.changes[-1].pk, plan.edit.item, _("You have vouched for it."), is_final=True))
+            return state
         return span.before
     if not run.beyond_facts:
         return state
     # A run that ends in a deletion, on an item that has been restored since, says nothing as a whole.
     if span.after is not None:
         with suppress(MergeConflict):
-            return _without(span, state)
+            return _shown_to_no_more(plan, run.beyond_facts[0], span, state)
     for start in range(0, len(run.beyond_facts), _RUNS_AT_ONCE):
         some = run.beyond_facts[start : start + _RUNS_AT_ONCE]
         for change, step in zip(some, _spans([[change] for change in some]), strict=True):
             try:
-                state = _without(step, state)
+                state = _shown_to_no_more(plan, change, step, state)
             except MergeConflict as conflict:
                 plan.left.append(Left(change.pk, plan.edit.item, conflict.message))
     return state
+
+
+def _shown_to_no_more(plan: ItemPlan, change: Change, edit: Edit, state: State | None) -> State | None:
+    """The state without the edit. It gets its wider tier back only if that audience has seen all of it."""
+    kind, result, seen = edit.kind, _without(edit, state), (state, edit.before)
+    if result is None or state is None or not audience.shows_more(kind, result, than=seen):
+        return result
+    if audience.is_wider(kind, result, than=state):
+        result = audience.with_tier_of(kind, result, state)
+        if not audience.shows_more(kind, result, than=seen):
+            plan.left.append(Left(change.pk, plan.edit.item, audience.stays_narrow(), is_final=True))
+            return result
+    raise MergeConflict(audience.would_show_more())
 
 
 def _without(edit: Edit, state: State | None) -> State | None:

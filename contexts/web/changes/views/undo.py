@@ -11,10 +11,10 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from accounts.pagination import paginate
-from contexts.changes.display import name_identities, show
+from contexts.changes.display import ShownEdit, name_identities, show
 from contexts.changes.selectors.activity import activity_entries, changes_by_others, other_actors
 from contexts.changes.selectors.suggestions import waiting
-from contexts.core.access import Access
+from contexts.core.access import Access, Tier
 from contexts.core.states import shortened
 from contexts.features.undo import selectors, services
 from contexts.features.undo.plan import plan_undo
@@ -47,10 +47,12 @@ def change(request: HttpRequest, access: Access, number: int) -> HttpResponseBas
     (entry,) = activity_entries(access, [found], most_lines=None)
     in_force = selectors.changes_in_force(access)
     plans = plan_undo(access, changes=in_force.filter(pk=found.pk), identities=[found.identity])
+    undoing = [ShownEdit(plan.edit, []) for plan in plans if plan.changes_anything]
     context = {
         "entry": entry,
         "change": found,
         "left": [one for plan in plans for one in plan.left],
+        "undoing": [shown for shown in undoing if shown.new_tier not in (None, Tier.PRIVATE)],
         "redone_items": in_force.filter(batch=found.undone_by).count() if found.undone_by else 0,
     }
     return render(request, "changes/change.html", context)

@@ -9,7 +9,7 @@ from accounts.pagination import paginate
 from accounts.quotas import lock_account
 from contexts.changes.diff import diff_lines, diff_of
 from contexts.changes.selectors.history import edit_of, edits_of
-from contexts.core.access import Access
+from contexts.core.access import Access, Tier
 from contexts.kinds.pages.kind import PAGE
 from contexts.kinds.pages.models import Page
 from contexts.kinds.pages.names import page_id
@@ -50,6 +50,7 @@ def version(request: HttpRequest, access: Access, *, source: str, slug: str, has
         "change": change,
         "markdown": markdown,
         "tier": PAGE.tier(state),
+        "widens": PAGE.tier(state) < (Tier.PRIVATE if page.deleted_at else page.tier),
         "lines": diff_lines(page.markdown, markdown, most=2000),
     }
     return render(request, "pages/version.html", context)
