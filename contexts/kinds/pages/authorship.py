@@ -31,7 +31,7 @@ def record_facts(*, owner: User, changes: Sequence[Change], edits: Sequence[Edit
 
 
 def save_steps(owner: User, steps: Sequence[Step]) -> list[FactVersion]:
-    versions = record_steps(FactVersion, owner, steps)
+    versions = record_steps(FactVersion, owner, steps, returns_first=True)
     charge(owner.pk, size=sum(version.size for version in versions))
     return versions
 

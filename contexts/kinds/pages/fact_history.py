@@ -49,11 +49,14 @@ def step_of(change: Any, old_text: str, new_text: str, *, with_annotated: bool =
     return Step(change, gone, added, grammar.fact_texts(new, {fact.id for fact in added}))
 
 
-def record_steps(model: Any, owner: Any, steps: Sequence[Step]) -> list[Any]:
-    """Open and close the `FactVersion` rows for these steps, oldest first. Returns the new rows."""
+def record_steps(model: Any, owner: Any, steps: Sequence[Step], *, returns_first: bool = False) -> list[Any]:
+    """Open and close the `FactVersion` rows for these steps, oldest first. Returns the new rows.
+
+    With `returns_first`, a restored fact continues its own history, even if the commit removes another with its key.
+    """
     if not any(step.gone or step.added or step.is_import for step in steps):
         return []
-    ledger = _Ledger(model, owner, _related_versions(model, owner, steps))
+    ledger = _Ledger(model, owner, _related_versions(model, owner, steps), returns_first=returns_first)
     for _batch, commit in groupby(steps, lambda step: step.change.batch):
         ledger.record(list(commit))
     for change, closed in ledger.closed.items():
@@ -77,8 +80,8 @@ def _related_versions(model: Any, owner: Any, steps: Sequence[Step]) -> list[Any
 
 
 class _Ledger:
-    def __init__(self, model: Any, owner: Any, versions: Iterable[Any]) -> None:
-        self.model, self.owner = model, owner
+    def __init__(self, model: Any, owner: Any, versions: Iterable[Any], *, returns_first: bool) -> None:
+        self.model, self.owner, self.returns_first = model, owner, returns_first
         self.opened: list[Any] = []
         self.closed: dict[int, list[Any]] = defaultdict(list)
         # The versions that pages hold now, by page and short id. Then the pages that hold each fact.
@@ -129,8 +132,9 @@ class _Ledger:
         )
         same_id, same_words = removed.get(("id", page, fact.id)), removed.get(("claim", claim))
         same_key = None if fact.ended else removed.get(("slot", version.slot))
-        earlier = same_id or same_words or same_key or reworded or self._open[page].get(fact.was)
-        earlier = earlier or self._returning(version, step)
+        replaced, returning = same_key or reworded or self._open[page].get(fact.was), self._returning(version, step)
+        is_restored = self.returns_first and change.action in _RESTORING
+        earlier = same_id or same_words or ((returning or replaced) if is_restored else (replaced or returning))
         version.fact = earlier.fact if earlier else uuid.uuid4()
 
         restored = self._latest.get((version.fact, version.digest)) if change.action in _RESTORING else None

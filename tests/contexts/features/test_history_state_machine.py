@@ -104,6 +104,8 @@ class Machine:
         old = holders[0].statement if holders else None
         word = self.word(who.access.author, replacing=old)
         self.wrote(who.remember(statement=word, key=key, **address(name)), word, replacing=old)
+        # A page that an undo brings back can give a key a second value.
+        self.shown -= {holder.statement for holder in holders}
 
     def write_line(self):
         who, name = self.random.choice([self.me, self.writer, self.other]), self.random.choice(NAMES)

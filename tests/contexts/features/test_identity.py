@@ -182,6 +182,16 @@ def test_a_deleted_pages_facts_return_beside_newer_ones(me, agent, do):
     ]
 
 
+@pytest.mark.parametrize("erased", ["Oslo", "Mars"])
+def test_a_fact_that_an_undo_returns_is_not_the_one_that_had_its_key_meanwhile(owner, me, agent, do, erased):
+    ids = {"Oslo": me.remember(statement="Lives in Oslo", key="home", slug="about")["id"]}
+    agent.delete_page(source="profile", slug="about")
+    ids["Mars"] = agent.remember(statement="Lives on Mars", key="home")["id"]
+    do(undo_actor, actor=agent.access.actor)
+    do(erase_fact, id=ids[erased])
+    assert (places_of(owner, erased), statements(me)) == (set(), ["Lives in Oslo"] if erased == "Mars" else [])
+
+
 def test_what_the_owner_vouched_for_stays_and_is_named(me, agent, signed_in, do):
     cello = agent.remember(statement="Plays cello", confidence=1)["id"]
     for statement in ("Is vegetarian", "Is junk"):
