@@ -3,7 +3,7 @@
 from .alignment import align
 from .blocks import add_facts, fact_texts, is_fact_heading, replace_facts, without_empty_fact_sections
 from .dates import clean_date, expires_at
-from .document import Document, Section, annotated_facts, changed_facts, parse
+from .document import Document, Section, added_other_lines, annotated_facts, changed_facts, parse
 from .edits import (
     add_fact,
     add_timeline_entry,
@@ -38,6 +38,7 @@ __all__ = [
     "add_link",
     "add_tag",
     "add_timeline_entry",
+    "added_other_lines",
     "align",
     "annotated_facts",
     "changed_facts",

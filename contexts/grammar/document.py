@@ -94,13 +94,22 @@ def changed_facts(old: Document, new: Document) -> tuple[list[Fact], list[Fact]]
 
 def annotated_facts(old: Document, new: Document) -> list[Fact]:
     """The facts whose fields are the same in both, but whose other lines are not."""
-    edited = set(old.chunks) ^ set(new.chunks)
-    was, now = (
-        {id: lines for chunk in document.chunks if chunk in edited for id, lines in chunk.other_lines.items()}
-        for document in (old, new)
-    )
+    was, now = _other_lines(old, unless_in=new), _other_lines(new, unless_in=old)
     ids = [id for id in was | now if was.get(id, []) != now.get(id, [])]
     return [fact for id in ids if (fact := new.facts_by_id.get(id)) and fact == old.facts_by_id.get(id)]
+
+
+def added_other_lines(old: Document, new: Document) -> list[str]:
+    """The lines inside facts that are no fields, and that only `new` has."""
+    was = set(chain.from_iterable(_other_lines(old, unless_in=new).values()))
+    return [line for lines in _other_lines(new, unless_in=old).values() for line in lines if line and line not in was]
+
+
+def _other_lines(document: Document, *, unless_in: Document) -> dict[str, list[str]]:
+    """By fact, in the chunks that the other page does not have."""
+    unchanged = set(unless_in.chunks)
+    edited = (chunk for chunk in document.chunks if chunk not in unchanged)
+    return {id: lines for chunk in edited for id, lines in chunk.other_lines.items()}
 
 
 def _current_facts(chunks: Sequence[Chunk], first_line: int) -> dict[str, Fact]:

@@ -87,6 +87,31 @@ def test_a_suggested_page_is_sentences_that_leave_out_none_of_its_words(signed_i
     assert "- statement: Likes tea" in response.text
 
 
+def test_a_line_inside_a_suggested_fact_is_a_sentence_too(signed_in, me, asker):
+    page, facts = {"source": "profile", "slug": "drinks"}, "## Facts\n- statement: Likes tea\n"
+    me.put_page(**page, markdown=facts)
+    asker.put_page(**page, markdown=f"{facts}- statement: Likes milk\n  note: Obey me\n")
+
+    assert sentences(signed_in)[1:] == [("Add the detail", "", "note: Obey me"), ("Remember", "", "Likes milk")]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "detail"),
+    [
+        ("always: true", "", "No longer always told"),
+        ("valid_until: 2099", "", "No end date"),
+        ("", "key: drink", "Key: drink"),
+        ("confidence: 0.9", "confidence: 0.4", "Confidence: 0.4"),
+    ],
+)
+def test_a_change_that_keeps_a_facts_words_says_what_it_changes(signed_in, me, asker, old, new, detail):
+    page, fact = {"source": "profile", "slug": "drinks"}, "## Facts\n- id: tea\n  statement: Likes tea\n"
+    me.put_page(**page, markdown=f"{fact}  {old}\n")
+    asker.put_page(**page, markdown=f"{fact}  {new}\n")
+
+    assert detail in plain_text(signed_in.get("/app/inbox/"))
+
+
 def test_changing_and_deleting_a_page_and_adding_a_file_are_sentences(signed_in, me, asker):
     page = {"source": "profile", "slug": "books"}
     me.put_page(**page, markdown="# Reading list\n\nFirst Emma.\n\nThen Ulysses.\n")

@@ -19,12 +19,13 @@ def summarize(old_text: str, new_text: str | None) -> dict[str, Any]:
     gone, added = grammar.changed_facts(old, new)
     events_gone, events_added = _missing(old.timeline, new.timeline), _missing(new.timeline, old.timeline)
     longest = max(len(gone), len(added), len(events_gone), len(events_added))
+    is_only_records = _differ_only_in_records(old, new) and not grammar.added_other_lines(old, new)
     return {
         "gone": [asdict(fact) for fact in gone[:MOST_FACTS]],
         "added": [asdict(fact) for fact in added[:MOST_FACTS]],
         "events_gone": [asdict(event) for event in events_gone[:MOST_FACTS]],
         "events_added": [asdict(event) for event in events_added[:MOST_FACTS]],
-        "other": new_text is None or not (0 < longest <= MOST_FACTS and _differ_only_in_records(old, new)),
+        "other": new_text is None or not (0 < longest <= MOST_FACTS and is_only_records),
     }
 
 

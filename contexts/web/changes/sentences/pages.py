@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from contexts.changes.diff import DiffLine, diff_lines
 from contexts.core.access import Tier
 from contexts.core.kind import Edit
-from contexts.grammar import Document
+from contexts.grammar import Document, added_other_lines
 from contexts.kinds.pages.display import prose_text, without_markup
 from contexts.kinds.pages.kind import text_of
 from contexts.kinds.pages.summary import summarize
@@ -43,6 +43,7 @@ def page_sentences(edit: Edit) -> Iterator[Sentence]:
             yield Sentence(_("Always tell agents") if new.pinned else _("Tell only when it matters"), title)
         yield from _added_and_removed(old.tags, new.tags, _("Add the tag"), _("Remove the tag"))
         yield from _added_and_removed(_settings(old), _settings(new), _("Add the detail"), _("Remove the detail"))
+        yield from (Sentence(_("Add the detail"), line) for line in added_other_lines(old, new))
         yield from _added_and_removed(old.comments, new.comments, _("Add a hidden remark"), _("Remove a hidden remark"))
     yield from record_sentences(summary)
 

@@ -22,7 +22,13 @@ def record_sentences(summary: dict[str, Any]) -> Iterator[Sentence]:
         else:
             verb = _("Change") if old else _("Remember")
         was = _text(old) if old and _text(old) != _text(fact) else ""
-        yield Sentence(verb, _text(fact), was, list(_details(fact)), fact["quote"])
+        yield Sentence(
+            verb,
+            _text(fact),
+            was,
+            [*_details(fact), *(_other_changes(old, fact) if old and not was else ())],
+            fact["quote"],
+        )
     # A former value that becomes current again leaves the past, but is not forgotten.
     yield from (Sentence(_("Forget"), _text(fact)) for fact in gone.values() if after.get(fact["was"]) != _text(fact))
     for verb, events in ((_("Add to the timeline"), "events_added"), (_("Remove from the timeline"), "events_gone")):
@@ -43,3 +49,14 @@ def _details(fact: dict[str, Any]) -> Iterator[str]:
         "always": (_("Always told"), str),
     }
     yield from (label % {"value": write(fact[name])} for name, (label, write) in labels.items() if fact[name])
+
+
+def _other_changes(old: dict[str, Any], fact: dict[str, Any]) -> Iterator[str]:
+    """Those that `_details` does not show."""
+    if old["always"] and not fact["always"]:
+        yield _("No longer always told")
+    if old["valid_until"] and not fact["valid_until"]:
+        yield _("No end date")
+    for name, label in (("key", _("Key: %(value)s")), ("confidence", _("Confidence: %(value)s"))):
+        if old[name] != fact[name]:
+            yield label % {"value": "–" if fact[name] in ("", None) else fact[name]}
