@@ -100,7 +100,7 @@ def test_a_line_inside_a_suggested_fact_is_a_sentence_too(signed_in, me, asker):
     [
         ("always: true", "", "No longer always told"),
         ("valid_until: 2099", "", "No end date"),
-        ("", "key: drink", "Key: drink"),
+        ("", "key: drink", "The question it answers: drink"),
         ("confidence: 0.9", "confidence: 0.4", "Confidence: 0.4"),
     ],
 )

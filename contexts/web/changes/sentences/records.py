@@ -57,6 +57,7 @@ def _other_changes(old: dict[str, Any], fact: dict[str, Any]) -> Iterator[str]:
         yield _("No longer always told")
     if old["valid_until"] and not fact["valid_until"]:
         yield _("No end date")
-    for name, label in (("key", _("Key: %(value)s")), ("confidence", _("Confidence: %(value)s"))):
+    labels = {"key": _("The question it answers: %(value)s"), "confidence": _("Confidence: %(value)s")}
+    for name, label in labels.items():
         if old[name] != fact[name]:
             yield label % {"value": "–" if fact[name] in ("", None) else fact[name]}
