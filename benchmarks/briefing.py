@@ -41,7 +41,7 @@ async def measure(instance: Instance, *, calls: int) -> None:
         most_embedded = 0
         for number in range(20):
             before = stored_vectors(instance, owner)
-            await agent.call("remember", statement=f"Keeps {number + 2} beehives on the roof")
+            await agent.call("remember", statement=f"Keeps {number + 2} beehives on the roof", source="profile")
             await agent.wait_for_embeddings("profile")
             most_embedded = max(most_embedded, len(stored_vectors(instance, owner) - before))
     timings = {tool: agent.timings[tool] for tool in ("whoami", "who_am_i", "remember")}
