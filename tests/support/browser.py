@@ -20,6 +20,9 @@ from playwright.sync_api import sync_playwright
 WIDE = {"width": 1280, "height": 860}
 NARROW = {"width": 375, "height": 740}
 
+# The headless shell draws the same pages, and opens one in a quarter of the time.
+_PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+
 # Emptied after each test by `page_coverage`.
 checked_paths = []
 
@@ -71,7 +74,7 @@ def check_response(page, response, name=None):
 
 @contextmanager
 def launched_chromium():
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
     _keep_the_event_loop_inside_playwright()
     with sync_playwright() as playwright:
         asyncio._set_running_loop(None)
