@@ -12,7 +12,7 @@ import tempfile
 import time
 import zipfile
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -144,7 +144,6 @@ async def measure(instance: Instance, path: Path) -> tuple[int, float, float, in
             peak = max(peak, await asyncio.to_thread(python_megabytes, instance))
         seconds, cpu = time.perf_counter() - started, cpu_seconds(instance) - cpu
         await adding
-    await instance.wait_for_jobs()
     return importing.result(), seconds, cpu, round(peak - resting), max(waits[1:])
 
 
@@ -160,14 +159,17 @@ def main() -> None:
     ]
     checkouts = {"this checkout": CHECKOUT} | ({"the other": options.against.resolve()} if options.against else {})
     rows = []
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        instances = {name: stack.enter_context(running_instance(checkout)) for name, checkout in checkouts.items()}
-        path = Path(folder, "upload.zip")
-        for label, write, size in cases:
+    with tempfile.TemporaryDirectory() as folder:
+        uploads = {}
+        for number, (label, write, size) in enumerate(cases):
             if size:
+                uploads[label.format(size)] = path = Path(folder, f"{number}.zip")
                 write(path, size)
-                for name, instance in instances.items():
-                    rows.append([f"{label.format(size)}, {name}", *asyncio.run(measure(instance, path))])
+        # One instance at a time, because each goes on embedding for minutes after an import.
+        for name, checkout in checkouts.items():
+            with running_instance(checkout) as instance:
+                for label, path in uploads.items():
+                    rows.append([f"{label}, {name}", *asyncio.run(measure(instance, path))])
     header = ["import", "items", "seconds", "CPU seconds", "extra MB", "a neighbour's page embedded, worst seconds"]
     print_table(header, rows)
 
