@@ -45,3 +45,7 @@ def bio(text):
 
 def facts(items, *, ticked=True):
     return [fact for fact in only(PlannedFact, items) if fact.is_ticked is ticked]
+
+
+def read_pasted(text):
+    return plan(text, name="pasted.txt")

@@ -1,19 +1,13 @@
 """Each item of a written list makes sense alone."""
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from contexts.features.imports.readers import pasted
-from tests.contexts.features.imports.plans import facts, pages, plan, reasons
-
-
-def read(text):
-    return plan(text, name="pasted.txt")
+from tests.contexts.features.imports.plans import facts, pages, read_pasted, reasons
 
 
 def said(text, *, ticked=True):
-    return [f"<{fact.entity}> {fact.title}".removeprefix("<> ") for fact in facts(read(text), ticked=ticked)]
+    return [f"<{fact.entity}> {fact.title}".removeprefix("<> ") for fact in facts(read_pasted(text), ticked=ticked)]
 
 
 ABOUT_OTHERS = {
@@ -162,7 +156,7 @@ def test_each_item_has_the_words_that_give_it_its_sense(text):
     ],
 )
 def test_what_is_no_memory_is_unticked_with_a_reason(text, left_out):
-    unticked = facts(read(text), ticked=False)
+    unticked = facts(read_pasted(text), ticked=False)
 
     assert said(text) == ["Rows"]
     assert [words in fact.title and bool(fact.remark) for words, fact in zip(left_out, unticked, strict=True)] == [
@@ -259,7 +253,7 @@ def test_what_is_no_memory_is_unticked_with_a_reason(text, left_out):
     ],
 )
 def test_a_date_becomes_since_unless_it_is_part_of_what_is_said(line, title, since, ended):
-    (fact,) = read(line)
+    (fact,) = read_pasted(line)
 
     assert (fact.title, fact.since, fact.ended) == (title, since, ended)
     assert ("two ways" in fact.remark) == ("01/02" in line)
@@ -269,7 +263,7 @@ def test_a_date_becomes_since_unless_it_is_part_of_what_is_said(line, title, sin
     "notes", ['Evidence: Said "I row". Date: [2025-08-14].', "依据：用户说过\n  - 日期：2025年8月14日"]
 )
 def test_a_memory_takes_the_date_of_the_evidence_below_it(notes):
-    assert [(fact.title, fact.since) for fact in facts(read(f"- Rows\n  - {notes}"))] == [("Rows", "2025-08-14")]
+    assert [(fact.title, fact.since) for fact in facts(read_pasted(f"- Rows\n  - {notes}"))] == [("Rows", "2025-08-14")]
 
 
 @pytest.mark.parametrize(
@@ -288,7 +282,7 @@ def test_a_memory_takes_the_date_of_the_evidence_below_it(notes):
     ],
 )
 def test_what_is_over_on_no_known_date_says_so_in_its_words(text, title, ended, is_remarked):
-    (fact,) = read(text)
+    (fact,) = read_pasted(text)
 
     assert (fact.entity, fact.title, fact.ended, "not when" in fact.remark) == ("", title, ended, is_remarked)
 
@@ -325,7 +319,7 @@ def test_what_is_over_on_no_known_date_says_so_in_its_words(text, title, ended, 
     ],
 )
 def test_plain_health_and_money_are_filed_without_the_model(text, source):
-    assert [fact.source for fact in read(text)] == [source]
+    assert [fact.source for fact in read_pasted(text)] == [source]
 
 
 @pytest.mark.parametrize(
@@ -340,125 +334,11 @@ def test_plain_health_and_money_are_filed_without_the_model(text, source):
     ],
 )
 def test_prose_with_a_few_items_stays_one_page(text):
-    assert list(pages(read(text))) == ["notes/pasted"]
-
-
-ENGLISH = {
-    "people": {"Brother, Emeka": "Emeka", "Priya (manager)": "Priya", "Mother": "Mother"},
-    "headings": ["Never eats", "Has stopped using", "Does not want"],
-    "things": ["Oysters", "Green tea", "Spreadsheets", "Night buses", "C++"],
-    "statements": ["Keeps bees", "Is learning Welsh", "Does not drive", "Sings in a choir"],
-    "columns": ["Date", "Who", "Category", "Memory"],
-    "colon": ": ",
-    "dates": ["{0}-{1:02}-{2:02}", "{2} March {0}", "Mar {2}, {0}"],
-}
-CHINESE = {
-    "people": {"哥哥大勇": "大勇", "王磊（同事）": "王磊", "母亲": "母亲"},
-    "headings": ["从来不吃", "已经不用", "不想要"],
-    "things": ["生蚝", "绿茶", "电子表格", "夜班车", "C++"],
-    "statements": ["养了蜜蜂", "在学威尔士语", "不会开车", "喜欢唱歌"],
-    "columns": ["日期", "人物", "类别", "记忆"],
-    "colon": "：",
-    "dates": ["{0}-{1:02}-{2:02}", "{0}年{1}月{2}日"],
-}
-
-
-@st.composite
-def lives(draw):
-    """Facts as (person, heading, text, date as written, date), each with a text of its own."""
-    words = draw(st.sampled_from([ENGLISH, CHINESE]))
-    life = []
-    for text in draw(st.lists(st.sampled_from(words["things"] + words["statements"]), min_size=1, unique=True)):
-        day = draw(st.none() | st.tuples(st.integers(1990, 2025), st.just(3), st.integers(1, 28)))
-        written = draw(st.sampled_from(words["dates"])).format(*day) if day else ""
-        heading = draw(st.sampled_from(words["headings"])) if text in words["things"] else ""
-        person = draw(st.sampled_from(["", *words["people"]]))
-        life.append((person, heading, text, written, day and "{}-{:02}-{:02}".format(*day)))
-    return words, life
-
-
-def stamped(date, text):
-    return f"[{date}] {text}" if date else text
-
-
-def on_one_line(marker):
-    def write(words, life):
-        joined = (stamped(date, words["colon"].join(filter(None, parts))) for *parts, date, _since in life)
-        return [marker.format(number) + line for number, line in enumerate(joined, 1)]
-
-    return write
-
-
-def nested(marker, indent):
-    def write(words, life):
-        for number, (person, heading, text, date, _since) in enumerate(life, 1):
-            for depth, line in enumerate(filter(None, (person, heading, stamped(date, text)))):
-                yield indent * depth + marker.format(number) + line
-
-    return write
-
-
-def table(words, life):
-    rows = [words["columns"], ["---"] * 4, *([date, *parts] for *parts, date, _since in life)]
-    return ["| " + " | ".join(row) + " |" for row in rows]
-
-
-def labelled(words, life):
-    for person, heading, text, date, _since in life:
-        label = words["colon"].join(filter(None, (person, heading))) or words["columns"][-1]
-        yield f"**{label}{words['colon'].strip()}** {text}" + (f" [{date}]" if date else "")
-
-
-FORMS = [on_one_line("- "), on_one_line("{}. "), nested("- ", "  "), nested("{}) ", "\t"), table, labelled]
-
-
-@settings(derandomize=True, max_examples=40, deadline=None)
-@given(lives())
-def test_each_fact_comes_out_once_with_its_subject_date_and_negation_in_every_form(drawn):
-    words, life = drawn
-    for form in FORMS:
-        items = read("\n".join(form(words, life)))
-        assert facts(items) == items, reasons(items)
-        for person, heading, text, _written, since in life:
-            (fact,) = (fact for fact in items if text in fact.title)
-            assert (fact.entity, fact.since) == (words["people"].get(person, ""), since)
-            assert [other for other in words["headings"] if other in fact.title] == [heading] * bool(heading)
-        assert all(
-            fact.title in words["people"] or any(text in fact.title for _, _, text, *_ in life) for fact in items
-        )
-
-
-MARKS = [
-    "- ",
-    "  - ",
-    "1. ",
-    "\t• ",
-    "## ",
-    "",
-    "  ",
-    "> ",
-    "[2024-01-02] ",
-    "- [x] ",
-    "| ",
-    "**",
-    "```\n",
-    "\n",
-    "|-|\n",
-]
-
-
-@settings(derandomize=True, max_examples=150, deadline=None)
-@given(st.lists(st.tuples(st.sampled_from(MARKS), st.sampled_from(["", ":", "**", " |", "?", "."])), max_size=8))
-def test_no_line_of_any_list_is_dropped_in_silence(lines):
-    text = "\n".join(f"{start}Word{number}x{end}" for number, (start, end) in enumerate(lines))
-
-    everything = repr(read(f"- Rows\n\n{text}"))
-
-    assert [number for number in range(len(lines)) if f"Word{number}x" not in everything] == [], text
+    assert list(pages(read_pasted(text))) == ["notes/pasted"]
 
 
 def test_a_long_heading_is_stored_once_and_not_repeated_in_every_item():
-    heading, *items = read("- " + "word " * 200 + "\n  - Rows" * 3)
+    heading, *items = read_pasted("- " + "word " * 200 + "\n  - Rows" * 3)
 
     assert len(heading.title) == 999
     assert [len(item.title) < 120 and item.title.endswith("…: Rows") for item in items] == [True] * 3
@@ -468,4 +348,4 @@ def test_a_list_may_be_as_long_as_the_limit_and_no_longer(monkeypatch):
     monkeypatch.setattr(pasted, "MOST_LINES", 2)
 
     assert said("- Rows\n- Sings\n") == ["Rows", "Sings"]
-    assert "A list may have 2 lines" in reasons(read("- Rows\n- Sings\n- Swims\n"))
+    assert "A list may have 2 lines" in reasons(read_pasted("- Rows\n- Sings\n- Swims\n"))
