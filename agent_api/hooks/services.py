@@ -10,7 +10,7 @@ from agent_api.hooks.sessions import Session
 from agent_api.invoke import run
 from agent_api.operation import Operation
 from agent_api.table import OPERATIONS
-from contexts.core.access import PROFILE, Access, Level
+from contexts.core.access import Access
 from contexts.core.tokens import count_tokens
 from contexts.features.briefing.prompts import RelevantFacts, relevant_facts
 from contexts.features.briefing.selectors import Briefing
@@ -47,7 +47,7 @@ def _start(access: Access, client: Client, session: Session, *, source: str | No
 
 def _when_to_write(access: Access) -> str:
     project = json.dumps(access.project, ensure_ascii=False)
-    if access.project_facts and access.rule(PROFILE).level == Level.READ:
+    if access.remembers_only_project_facts:
         if not access.project:
             return ""
         about, how = " about this project", f" Give project: {project}."

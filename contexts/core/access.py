@@ -194,6 +194,10 @@ class Access:
         return self
 
     @property
+    def remembers_only_project_facts(self) -> bool:
+        return self.project_facts and self.rule(PROFILE).level == Level.READ
+
+    @property
     def may_file(self) -> bool:
         return self.file_sensitive and self.rule(PROFILE).level >= Level.SUGGEST
 

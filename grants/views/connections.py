@@ -121,9 +121,9 @@ def _with_titles(access: Access, reads: list[_Read]) -> list[_Read]:
 
 def _summary(grant: Grant) -> dict[str, Any]:
     sources_by_rule: dict[Rule, list[str]] = {}
-    for source in sorted(grant.rules, key=lambda source: (source == EVERY_SOURCE, source)):
+    for source, rule in sorted(grant.access.rules.items(), key=lambda pair: (pair[0] == EVERY_SOURCE, pair[0])):
         rest = _("everything") if len(grant.rules) == 1 else _("everything else")
-        sources_by_rule.setdefault(grant.access.rule(source), []).append(rest if source == EVERY_SOURCE else source)
+        sources_by_rule.setdefault(rule, []).append(rest if source == EVERY_SOURCE else source)
     rules = [
         {
             "level": rule.level,

@@ -57,7 +57,7 @@ def destination_of(
         return _filed(access, source, is_chosen=False)
     if access.project and is_default_page and all(row.project for row in replaced):
         access = access.for_project_facts()
-    elif access.project_facts and source == PROFILE and access.rule(PROFILE).level == Level.READ:
+    elif source == PROFILE and access.remembers_only_project_facts:
         raise Forbidden(_("This grant can remember only a project's facts. Give “project”, and no “slug”."))
     access.require(Level.SUGGEST, source)
     item = default_page(source, project=access.project) if is_default_page else page_id(source, slug)
